@@ -1,0 +1,41 @@
+//! Why a shape or a mesh file is refused.
+
+use std::path::PathBuf;
+
+use crate::{MAX_FILE_BYTES, MAX_LENGTH, MAX_TRIANGLES};
+
+/// Why a shape or a mesh file is refused.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error("the {name} is {value}, but must be from 0 to {MAX_LENGTH} m")]
+    Dimension { name: &'static str, value: f64 },
+    #[error("the vertex {0:?} is not finite, or is over {MAX_LENGTH} m from the origin along an axis")]
+    Vertex([f64; 3]),
+    #[error("triangle {triangle} names vertex {index}, but there are only {count} vertices")]
+    Index { triangle: usize, index: u32, count: usize },
+    #[error("the mesh has no triangles")]
+    NoTriangles,
+    #[error("the mesh has {0} triangles, over the limit of {MAX_TRIANGLES}")]
+    TooManyTriangles(usize),
+    #[error("the scale is {0:?}, but each factor must be finite and not zero")]
+    Scale([f64; 3]),
+    #[error("only .stl and .obj meshes can be read")]
+    Format,
+    #[error("not a regular file")]
+    NotAFile,
+    #[error("the file has {0} bytes, over the limit of {MAX_FILE_BYTES}")]
+    TooLarge(u64),
+    #[error("the binary STL is truncated: it has {found} bytes, and needs {needed}")]
+    Truncated { found: u64, needed: u64 },
+    #[error("not an STL file: it is text that does not begin with `solid`")]
+    NotStl,
+    #[error("line {line}: the OBJ statement `{keyword}` is not supported; export the mesh as polygons")]
+    Statement { line: usize, keyword: String },
+    /// The file could not be read, or breaks its format's syntax.
+    #[error(transparent)]
+    Read(#[from] std::io::Error),
+    /// Any of the others, with the file that it was found in.
+    #[error("mesh {}: {cause}", path.display())]
+    File { path: PathBuf, cause: Box<Error> },
+}

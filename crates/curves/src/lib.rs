@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+
+mod basis;
+mod bounds;
+mod bspline;
+mod error;
+mod fit;
+mod peak;
+mod pieces;
+pub mod timing;
+
+pub use basis::basis;
+pub use bounds::Range;
+pub use bspline::BSpline;
+pub use error::Error;
+pub use pieces::Pieces;
+
+/// The highest degree of a spline. It lets every per-piece computation live on the stack.
+pub const MAX_DEGREE: usize = 11;
+
+/// Room for one number per power, or per basis function, of a piece.
+type Terms = [f64; MAX_DEGREE + 1];

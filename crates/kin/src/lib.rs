@@ -1,0 +1,28 @@
+#![doc = include_str!("../README.md")]
+
+mod batch;
+mod build;
+mod checked;
+mod drive;
+mod dynamics;
+mod error;
+mod inertia;
+mod kinematics;
+mod mesh_path;
+mod model;
+mod srdf;
+mod topology;
+mod tree;
+mod urdf;
+mod xml;
+
+pub use build::{NamedFrame, TreeOptions};
+pub use dynamics::{DynamicsScratch, GRAVITY};
+pub use error::Error;
+pub use inertia::Inertial;
+pub use kinematics::{Twist, Wrench};
+pub use mesh_path::resolve_mesh;
+pub use model::{Collision, Geometry, Joint, JointKind, Limits, Link, Mimic, Model};
+pub use srdf::{NamedState, Srdf};
+pub use tree::{Body, Frame, PlannedJoint, Tree};
+pub use xml::MAX_DOCUMENT_BYTES;

@@ -1,0 +1,70 @@
+//! A cost to minimise.
+
+use std::cell::Cell;
+
+use crate::Bounds;
+
+/// A cost and its gradient. Where the cost is undefined, return NaN or infinity: solvers retreat.
+pub trait Objective {
+    /// How many variables there are. Every point and gradient has this length.
+    fn dimension(&self) -> usize;
+
+    /// Returns the cost at `x`, and overwrites all of `gradient`.
+    fn evaluate(&mut self, x: &[f64], gradient: &mut [f64]) -> f64;
+
+    /// The box that holds every point a solver may try.
+    fn bounds(&self) -> Option<Bounds<'_>> {
+        None
+    }
+
+    /// The cost alone. Override it where the gradient takes work.
+    fn cost(&mut self, x: &[f64]) -> f64 {
+        thread_local!(static UNWANTED: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
+        let mut gradient = UNWANTED.take();
+        gradient.resize(x.len(), 0.0);
+        let cost = self.evaluate(x, &mut gradient);
+        UNWANTED.set(gradient);
+        cost
+    }
+
+    /// The cost of each of several points, which lie one after another in `points`.
+    fn costs(&mut self, points: &[f64], costs: &mut [f64]) {
+        for (x, cost) in points.chunks_exact(self.dimension().max(1)).zip(costs) {
+            *cost = self.cost(x);
+        }
+    }
+
+    /// Multiplies `vector` by a positive definite estimate of the inverse Hessian, at the point last
+    /// given to [`evaluate`](Self::evaluate). Returns false, with `vector` untouched, if there is none.
+    fn precondition(&mut self, _vector: &mut [f64]) -> bool {
+        false
+    }
+
+    /// Maps independent standard normal numbers, linearly, to a perturbation that suits the problem:
+    /// a smooth one for a trajectory, say.
+    fn shape_noise(&mut self, _noise: &mut [f64]) {}
+}
+
+impl<T: Objective + ?Sized> Objective for &mut T {
+    fn dimension(&self) -> usize {
+        (**self).dimension()
+    }
+    fn evaluate(&mut self, x: &[f64], gradient: &mut [f64]) -> f64 {
+        (**self).evaluate(x, gradient)
+    }
+    fn bounds(&self) -> Option<Bounds<'_>> {
+        (**self).bounds()
+    }
+    fn cost(&mut self, x: &[f64]) -> f64 {
+        (**self).cost(x)
+    }
+    fn costs(&mut self, points: &[f64], costs: &mut [f64]) {
+        (**self).costs(points, costs);
+    }
+    fn precondition(&mut self, vector: &mut [f64]) -> bool {
+        (**self).precondition(vector)
+    }
+    fn shape_noise(&mut self, noise: &mut [f64]) {
+        (**self).shape_noise(noise);
+    }
+}

@@ -1,0 +1,85 @@
+//! The keys that place something: `position`, and one of `quat_xyzw`, `quat_wxyz` and `rpy`.
+
+use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
+
+use crate::numbers::Numbers;
+use crate::table::{Table, at_most_one, deserialize_as_table};
+
+/// How far from 1 a quaternion's norm may be: enough for one typed with two decimals.
+const NORM_TOLERANCE: f64 = 0.02;
+
+/// Defines a struct of keys that has the pose keys too. Serde's `flatten` would lose lines and paths.
+macro_rules! keys_with_pose {
+    ($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? }) => {
+        #[derive(serde::Deserialize)]
+        pub(crate) struct $name {
+            $($(#[$attribute])* $field: $type,)*
+            position: Option<$crate::numbers::Numbers<3>>,
+            quat_xyzw: Option<$crate::numbers::Numbers<4>>,
+            quat_wxyz: Option<$crate::numbers::Numbers<4>>,
+            rpy: Option<$crate::numbers::Numbers<3>>,
+        }
+
+        impl $name {
+            fn pose(&self) -> Result<$crate::pose::PartialPose, String> {
+                $crate::pose::PartialPose::new(&self.position, &self.quat_xyzw, &self.quat_wxyz, &self.rpy)
+            }
+        }
+    };
+}
+pub(crate) use keys_with_pose;
+
+/// A pose, either half of which may be left out.
+pub(crate) struct PartialPose {
+    pub(crate) position: Option<[f64; 3]>,
+    pub(crate) orientation: Option<UnitQuaternion<f64>>,
+}
+
+impl PartialPose {
+    pub(crate) fn new(
+        position: &Option<Numbers<3>>,
+        xyzw: &Option<Numbers<4>>,
+        wxyz: &Option<Numbers<4>>,
+        rpy: &Option<Numbers<3>>,
+    ) -> Result<Self, String> {
+        let orientation = at_most_one([
+            ("quat_xyzw", xyzw.as_ref().map(|q| unit("quat_xyzw", q.0.into()))),
+            (
+                "quat_wxyz",
+                wxyz.as_ref().map(|q| unit("quat_wxyz", Quaternion::new(q.0[0], q.0[1], q.0[2], q.0[3]))),
+            ),
+            ("rpy", rpy.as_ref().map(|a| Ok(UnitQuaternion::from_euler_angles(a.0[0], a.0[1], a.0[2])))),
+        ])?;
+        Ok(Self {
+            position: position.as_ref().map(|numbers| numbers.0),
+            orientation: orientation.transpose()?,
+        })
+    }
+
+    /// With no offset or no turn for what is left out.
+    pub(crate) fn complete(self) -> Isometry3<f64> {
+        Isometry3::from_parts(self.position.unwrap_or_default().into(), self.orientation.unwrap_or_default())
+    }
+}
+
+fn unit(key: &str, quaternion: Quaternion<f64>) -> Result<UnitQuaternion<f64>, String> {
+    let norm = quaternion.norm();
+    if (norm - 1.0).abs() <= NORM_TOLERANCE {
+        Ok(UnitQuaternion::from_quaternion(quaternion))
+    } else {
+        Err(format!("`{key}` has norm {norm:?}; a rotation's is 1 (within {NORM_TOLERANCE})"))
+    }
+}
+
+keys_with_pose!(PoseKeys {});
+
+impl Table for PartialPose {
+    type Keys = PoseKeys;
+    const EXPECTED: &str = "a table with `position` and an orientation";
+    const RESERVED: &[&str] = &["parent"];
+
+    fn from_keys(keys: PoseKeys) -> Result<Self, String> {
+        keys.pose()
+    }
+}
+deserialize_as_table!(PartialPose);

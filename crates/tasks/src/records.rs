@@ -1,0 +1,124 @@
+//! The tasks of a file, split apart but not yet parsed, so that other threads can parse them.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::format::{BYTE_ORDER_MARK, open, read_whole, unreadable};
+use crate::{Error, Format, MAX_BYTES, Origin, Task};
+
+/// The text of one task, or why it could not be read.
+#[derive(Clone, Debug)]
+pub struct Record {
+    origin: Origin,
+    contents: Result<(Format, Vec<u8>), Error>,
+}
+
+impl Record {
+    /// Text that is already in memory. Errors name `file`, and paths are relative to its folder.
+    pub fn new(file: impl AsRef<Path>, format: Format, text: impl Into<Vec<u8>>) -> Self {
+        Self {
+            origin: Origin { file: file.as_ref().into(), line: None },
+            contents: Ok((format, text.into())),
+        }
+    }
+
+    /// The file, and the line if it is a batch.
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// The length of the text in bytes, by which to measure progress through a file.
+    pub fn size(&self) -> usize {
+        self.contents.as_ref().map_or(0, |(_, bytes)| bytes.len())
+    }
+
+    /// The task, with its paths made relative to the working folder.
+    pub fn parse(&self) -> Result<Task, Error> {
+        let (format, bytes) = self.contents.as_ref().map_err(Error::clone)?;
+        let mut task: Task = format.parse(bytes, &self.origin)?;
+        task.anchor(&self.origin.file);
+        Ok(task)
+    }
+
+    /// The task's name, which can often be read even though the task is refused.
+    pub fn name(&self) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Named {
+            name: Option<String>,
+        }
+        let (format, bytes) = self.contents.as_ref().ok()?;
+        format.parse::<Named>(bytes, &self.origin).ok()?.name
+    }
+}
+
+/// Streams a file: a [`Record`] for each line of a `.jsonl` file that is not blank, and one for any
+/// other file. A failure to read is the last record.
+#[derive(Debug)]
+pub struct Records {
+    origin: Origin,
+    state: State,
+}
+
+#[derive(Debug)]
+enum State {
+    Last(Option<Record>),
+    Lines { reader: BufReader<File>, lines_read: usize },
+}
+
+impl Records {
+    /// Starts on the file at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Self {
+        let origin = Origin { file: path.as_ref().into(), line: None };
+        let only = |contents| State::Last(Some(Record { origin: origin.clone(), contents }));
+        let state = match Format::of(&origin.file) {
+            Some(Format::JsonLines) => match open(&origin) {
+                Ok(file) => State::Lines { reader: BufReader::with_capacity(1 << 16, file), lines_read: 0 },
+                Err(error) => only(Err(error)),
+            },
+            _ => only(read_whole(&origin, ".toml, .yaml, .json or .jsonl")),
+        };
+        Self { origin, state }
+    }
+}
+
+impl Iterator for Records {
+    type Item = Record;
+
+    fn next(&mut self) -> Option<Record> {
+        loop {
+            let (reader, lines_read) = match &mut self.state {
+                State::Last(record) => return record.take(),
+                State::Lines { reader, lines_read } => (reader, lines_read),
+            };
+            *lines_read += 1;
+            let origin = Origin { file: self.origin.file.clone(), line: Some(*lines_read) };
+            match read_line(reader) {
+                Ok(line) if line.is_empty() => self.state = State::Last(None),
+                Ok(line) if is_blank(&line) => {}
+                Ok(line) => return Some(Record { origin, contents: Ok((Format::JsonLines, line)) }),
+                Err(error) => {
+                    self.state =
+                        State::Last(Some(Record { contents: Err(unreadable(&origin, &error)), origin }));
+                }
+            }
+        }
+    }
+}
+
+/// One line with its ending. Of a line that is too long, only enough is kept to show that.
+fn read_line(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    reader.take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+    if line.len() > MAX_BYTES && !line.ends_with(b"\n") {
+        reader.skip_until(b'\n')?;
+    }
+    Ok(line)
+}
+
+fn is_blank(line: &[u8]) -> bool {
+    line.len() <= MAX_BYTES
+        && line.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(line).trim_ascii().is_empty()
+}

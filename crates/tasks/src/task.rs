@@ -1,0 +1,136 @@
+//! One task: a robot, a scene, and what to do.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::goal::Goals;
+use crate::numbers::{Finite, Positive};
+use crate::source::anchor_source;
+use crate::table::{Table, deserialize_as_table};
+use crate::{ByJoint, GoalSpec, RobotSpec, SceneSpec, Source, unknown_name};
+
+/// The most solutions that an `ik` task may ask for.
+pub const MAX_SOLUTIONS: usize = 1000;
+
+/// A task file, or one line of a batch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    /// Copied to the result.
+    pub name: Option<String>,
+    /// Fixes the random choices.
+    pub seed: Option<u64>,
+    /// Cuts the search short.
+    pub timeout: Option<Duration>,
+    /// May be left out where the caller supplies the robot.
+    pub robot: Option<Source<RobotSpec>>,
+    /// Left out, there are no obstacles.
+    pub scene: Option<Source<SceneSpec>>,
+    /// Where `plan` begins, and the optional seed of `ik`.
+    pub start: Option<ByJoint>,
+    /// Any one of these will do. There is at least one.
+    pub goals: Vec<GoalSpec>,
+    /// Whether `goal` was written as a list, even of one.
+    pub goal_is_list: bool,
+    /// How many solutions `ik` looks for.
+    pub solutions: usize,
+    /// Where `plan` gets its first path.
+    pub seeding: SeedingSpec,
+}
+
+/// The stage that finds a first path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum SeedingSpec {
+    /// Tree search.
+    #[default]
+    Search,
+    /// Model predictive path integral sampling.
+    Mppi,
+}
+
+impl TryFrom<String> for SeedingSpec {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match name.as_str() {
+            "search" => Ok(Self::Search),
+            "mppi" => Ok(Self::Mppi),
+            _ => Err(unknown_name("seeding", &name, ["search", "mppi"])),
+        }
+    }
+}
+
+/// A timeout, or the rule that `seconds` breaks.
+pub fn timeout_from_seconds(seconds: f64) -> Result<Duration, String> {
+    // Far beyond any use, and small enough to add to any clock.
+    const LONGEST: f64 = 1e9;
+    if seconds > 0.0 && seconds <= LONGEST {
+        Ok(Duration::from_secs_f64(seconds))
+    } else {
+        Err(format!("`timeout` must be above 0 and at most {LONGEST:e} seconds, not {seconds:?}"))
+    }
+}
+
+impl Task {
+    pub(crate) fn anchor(&mut self, file: &Path) {
+        anchor_source(&mut self.robot, file);
+        anchor_source(&mut self.scene, file);
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct TaskKeys {
+    name: Option<String>,
+    seed: Option<u64>,
+    timeout: Option<Positive>,
+    robot: Option<Source<RobotSpec>>,
+    scene: Option<Source<SceneSpec>>,
+    start: Option<ByJoint<Finite>>,
+    goal: Option<Goals>,
+    solutions: Option<usize>,
+    seeding: Option<SeedingSpec>,
+}
+
+impl Table for Task {
+    type Keys = TaskKeys;
+    const EXPECTED: &str = "one task, as a table (a batch is a .jsonl file)";
+    const RESERVED: &[&str] = &[
+        "start_velocity",
+        "start_acceleration",
+        "speed_scale",
+        "duration",
+        "tool_speed",
+        "keep",
+        "retreat",
+        "steps",
+        "waypoints",
+        "pareto",
+        "demonstration",
+        "adapt",
+        "follow",
+        "pin_start",
+    ];
+
+    fn from_keys(keys: TaskKeys) -> Result<Self, String> {
+        let Goals { goals, is_list } = keys.goal.ok_or("the task has no `goal`")?;
+        let solutions = keys.solutions.unwrap_or(1);
+        if !(1..=MAX_SOLUTIONS).contains(&solutions) {
+            return Err(format!("`solutions` must be from 1 to {MAX_SOLUTIONS}, not {solutions}"));
+        }
+        Ok(Self {
+            name: keys.name,
+            seed: keys.seed,
+            timeout: keys.timeout.map(|seconds| timeout_from_seconds(seconds.into())).transpose()?,
+            robot: keys.robot,
+            scene: keys.scene,
+            start: keys.start.map(ByJoint::into_plain),
+            goals,
+            goal_is_list: is_list,
+            solutions,
+            seeding: keys.seeding.unwrap_or_default(),
+        })
+    }
+}
+deserialize_as_table!(Task);

@@ -1,0 +1,177 @@
+//! Bad text is refused with its place and its cause.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tasks::{Format, MAX_DEPTH, Record};
+
+use crate::parse;
+use crate::schema::{TOML, YAML, as_json};
+
+/// Each case is tried as TOML, as JSON, and as that JSON read as YAML.
+fn assert_refused(cases: &[(&str, &str)]) {
+    for (line, expected) in cases {
+        let goal = if line.starts_with("goal") { "" } else { "goal.joints = [0]" };
+        let toml = format!("{goal}\n{line}");
+        let json = as_json(&toml);
+        for (format, text) in [(Format::Toml, &toml), (Format::Json, &json), (Format::Yaml, &json)] {
+            let error = parse(format, text).expect_err(line).to_string();
+            assert!(error.contains(expected), "{format:?} gives: {error}");
+        }
+    }
+}
+
+#[test]
+fn unknown_keys_suggest_known_ones() {
+    assert_refused(&[
+        ("strat = [0]", "unknown key `strat`; did you mean `start`?"),
+        ("Robot = 'a.toml'", "did you mean `robot`?"),
+        (
+            "robot = { model = 'a', limits.accel = 1 }",
+            "robot.limits.accel: unknown key `accel`; did you mean `acceleration`?",
+        ),
+        (
+            "scene.objects = [{ name = 'a', xyz = 1 }]",
+            "scene.objects[0].xyz: unknown key `xyz`; expected one of `name`, `box`",
+        ),
+        ("seeding = 'mpi'", "did you mean `mppi`?"),
+    ]);
+}
+
+#[test]
+fn missing_features_are_never_ignored() {
+    let lines = [
+        "start_velocity = [0]",
+        "steps = []",
+        "follow.tolerance = 1",
+        "start = { trajectory = 'a.json', at = 1 }",
+        "goal = 'stop'",
+        "goal = { position = [0, 0, 0], approach = [0, 0, 1] }",
+        "robot = [{ model = 'panda' }]",
+        "robot = { model = 'panda', friction = true }",
+        "robot = { model = 'panda', base.parent = 'a' }",
+        "scene.objects = [{ name = 'a', sphere = 1, attached_to = 'hand' }]",
+        "scene.objects = [{ name = 'a', mesh.file = 'a.stl' }]",
+        "scene.world = {}",
+    ];
+    assert_refused(&lines.map(|line| (line, "is not supported by this version")));
+}
+
+#[test]
+fn bad_goals_are_refused() {
+    assert_refused(&[
+        ("goal = []", "goal: the list is empty"),
+        ("goal = {}", "give `joints`, `position` or `all`"),
+        ("goal = { joints = [0], link = 'a' }", "give `joints` or `link`, not both"),
+        ("goal.rpy = [0, 0, 0]", "needs `position`"),
+        ("goal.position = [0, 0]", "goal.position: expected 3 numbers, found 2"),
+        ("goal.position = [0, 0, 0, 1]", "goal.position: expected 3 numbers, found 4"),
+        ("goal = { position = [0, 0, 0], quat_xyzw = [0, 0, 0, 0] }", "`quat_xyzw` has norm 0"),
+        ("goal = { position = [0, 0, 0], quat_wxyz = [1, 0, 0, 1] }", "`quat_wxyz` has norm 1.41"),
+        ("goal = { position = [0, 0, 0], rpy = [0, 0, 0], quat_wxyz = [1, 0, 0, 0] }", "not both"),
+        ("goal = { position = [0, 0, 0], free_axis = [0, 0, 1] }", "needs an orientation"),
+        ("goal = { position = [0, 0, 0], rpy = [0, 0, 0], free_axis = [0, 0, 0] }", "must not be zero"),
+        (
+            "goal = { position = [0, 0, 0], position_tolerance = 0 }",
+            "goal.position_tolerance: expected a finite number above 0",
+        ),
+        ("goal.all = []", "`all` is empty"),
+        ("goal.all = [{ joints = [0] }]", "takes poses"),
+    ]);
+}
+
+#[test]
+fn bad_robots_scenes_and_settings_are_refused() {
+    assert_refused(&[
+        ("robot = {}", "give `urdf`"),
+        ("robot = { urdf = 'a', model = 'b' }", "not both"),
+        ("robot = { model = 'a', joints = ['j'], group = 'g' }", "not both"),
+        ("robot = { model = 'a', joints = ['j', 'j'] }", "joint `j` is named twice"),
+        ("robot = { model = 'a', joints = ['j'], locked.j = 0 }", "both `joints` and `locked`"),
+        ("robot = { model = 'a', ignore_pairs = [['a', 'b', 'c']] }", "not two links"),
+        (
+            "robot = { model = 'a', margin = -1 }",
+            "robot.margin: expected a finite number that is not negative",
+        ),
+        ("robot = { model = 'a', limits.velocity = [1, 0] }", "robot.limits.velocity[1]: expected"),
+        ("robot = { model = 'a', limits.jerk = true }", "`false` for none"),
+        ("scene.objects = [{ name = 'a' }]", "give a shape"),
+        ("scene.objects = [{ sphere = 1 }]", "`name`"),
+        ("scene.objects = [{ name = 'a', sphere = 1, box = [1, 1, 1] }]", "not both"),
+        ("scene.objects = [{ name = 'a', box = [1, -1, 1] }]", "scene.objects[0].box[1]: expected"),
+        ("scene.objects = [{ name = 'a', cylinder = [1, 2] }]", "a table with `radius` and `length`"),
+        (
+            "scene.objects = [{ name = 'a', sphere = 1 }, { name = 'a', sphere = 2 }]",
+            "object `a` is named twice",
+        ),
+        ("timeout = 1e300", "`timeout` must be"),
+        ("solutions = 0", "`solutions` must be"),
+        ("seed = -1", "seed: "),
+        ("start = ['1']", "start[0]: "),
+    ]);
+}
+
+#[test]
+fn each_formats_own_traps_are_refused() {
+    for (format, text, expected) in [
+        (Format::Toml, "goal.joints = [nan]", "found NaN"),
+        (Format::Yaml, "goal: {joints: [.inf]}", "found inf"),
+        (Format::Json, r#"{"goal": {"joints": [1e999]}}"#, "out of range"),
+        (Format::Json, r#"{"goal": {"joints": {"a": 1, "a": 2}}}"#, "`a` is named twice"),
+        (Format::Json, r#"{"seed": 1, "seed": 2}"#, "duplicate"),
+        (Format::Json, r#"{"goal": {"joints": [0]}} {}"#, "trailing"),
+        (Format::Json, "[]", "a batch is a .jsonl file"),
+        (Format::Yaml, "goal: {joints: [!degrees 90]}", "degrees"),
+        (Format::Yaml, "goal: {joints: [0]}\n---\ngoal: {joints: [1]}", "document"),
+        (Format::Toml, "", "no `goal`"),
+    ] {
+        let error = parse(format, text).expect_err(text).to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn errors_give_the_line() {
+    for (format, text) in [
+        (Format::Toml, "name = 'a'\n[goal]\njoint = [0]\n\n"),
+        (Format::Toml, "name = 'a'\n[goal]\njoints = [0, 'x']\n\n"),
+        (Format::Toml, "name = 'a'\n[goal]\njoints = = 1\n\n"),
+        (Format::Yaml, "name: a\ngoal:\n  joint: [0]\nseed: 1\n"),
+        (Format::Yaml, "name: a\ngoal:\n  joints: [.nan]\nseed: 1\n"),
+        (Format::Json, "{\n\"goal\": {\n\"joint\": [0]\n}\n}"),
+    ] {
+        assert_eq!(parse(format, text).unwrap_err().origin.line, Some(3), "{text}");
+    }
+}
+
+#[test]
+fn nesting_is_bounded() {
+    let nested = |depth| {
+        format!(
+            r#"{{"goal": {}{{"position": [0, 0, 0]}}{}}}"#,
+            r#"{"all": ["#.repeat(depth),
+            "]}".repeat(depth)
+        )
+    };
+    for format in [Format::Json, Format::Yaml] {
+        assert!(parse(format, &nested(MAX_DEPTH / 2 - 2)).is_ok());
+        assert!(parse(format, &nested(100_000)).is_err());
+    }
+    assert!(parse(Format::Toml, &format!("start = {}", "[".repeat(100_000))).is_err());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+    #[test]
+    fn damaged_text_is_read_or_refused_by_name(which in 0..3usize, edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
+        let (format, text) = [(Format::Toml, TOML.into()), (Format::Yaml, YAML.into()), (Format::Json, as_json(TOML))][which].clone();
+        let mut bytes = String::into_bytes(text);
+        for (place, byte) in edits {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        match Record::new("damaged", format, bytes).parse() {
+            Ok(task) => prop_assert!(!task.goals.is_empty()),
+            Err(error) => prop_assert!(error.to_string().starts_with("damaged") && !error.message.is_empty()),
+        }
+    }
+}

@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Vector3};
 
 use crate::drive::{self, Drive};
 use crate::inertia::BodyInertia;
-use crate::kinematics::moved;
+use crate::kinematics::place;
 use crate::topology::{Coupling, Topology, direction, is_rigid};
 use crate::{Body, Error, Frame, JointKind, Model, Tree};
 
@@ -107,22 +107,23 @@ fn merge_links(
             continue;
         };
         let turn = Pose { rotation: with_z_along(axis), translation: Vec3::zero(()) };
-        let (placement, turn_back) = (origin.compose(&turn), turn.inverse());
         let prismatic = joint.kind == JointKind::Prismatic;
         frames[child] = match drives[number] {
             Drive::Held(position) => {
-                Frame { body, pose: moved(placement, prismatic, position).compose(&turn_back) }
+                let mut held = Pose::default();
+                place(&origin, &turn.to_constant(), prismatic, position, &mut held);
+                Frame { body, pose: held.compose(&turn.inverse()) }
             }
             Drive::Moved(Coupling { source, multiplier, offset }) => {
                 bodies.push(Body {
                     parent: body,
-                    placement: placement.to_constant(),
+                    placement: origin.compose(&turn).to_constant(),
                     prismatic,
                     joint: source,
                     multiplier: Constant::new(multiplier),
                     offset: Constant::new(offset),
                 });
-                Frame { body: bodies.len() - 1, pose: turn_back }
+                Frame { body: bodies.len() - 1, pose: turn.inverse() }
             }
         };
     }

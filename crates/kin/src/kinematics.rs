@@ -1,7 +1,7 @@
 //! Poses, Jacobians and their transposes, over any [`Real`]. These kernels allocate nothing, and
 //! panic if a slice is shorter than the tree needs.
 
-use lanes::{Pose, Real, Vec3};
+use lanes::{Constant, Pose, Real, Vec3};
 
 use crate::Tree;
 
@@ -38,18 +38,58 @@ impl<R: Real> Wrench<R> {
     }
 }
 
-/// A joint's frame after it has turned about, or slid along, its z.
-#[inline(always)]
-pub(crate) fn moved<R: Real>(mut pose: Pose<R>, prismatic: bool, position: R) -> Pose<R> {
-    let axes = pose.rotation;
-    if prismatic {
-        pose.translation = axes.z.mul_add(position, pose.translation);
-    } else {
+/// How a joint moves what lies beyond it: about, or along, its z.
+#[derive(Clone, Copy)]
+enum Step<R> {
+    Turn { sin: R, cos: R },
+    Slide(R),
+}
+
+impl<R: Real> Step<R> {
+    #[inline(always)]
+    fn new(prismatic: bool, position: R) -> Self {
+        if prismatic {
+            return Self::Slide(position);
+        }
         let (sin, cos) = position.sin_cos();
-        pose.rotation.x = axes.x.mul_add(cos, axes.y * sin);
-        pose.rotation.y = axes.y.mul_add(cos, -(axes.x * sin));
+        Self::Turn { sin, cos }
     }
-    pose
+
+    /// One row of the matrix parent × `placement` × step, from the same row of the parent.
+    #[inline(always)]
+    fn row(self, token: R::Token, parent: [&R::Stored; 4], placement: &Pose<Constant>) -> [R::Stored; 4] {
+        let row = Vec3::new(R::load(token, parent[0]), R::load(token, parent[1]), R::load(token, parent[2]));
+        let Pose { rotation, translation: shift } = Pose::<R>::constant(token, placement);
+        let Vec3 { x, y, z } = rotation.apply_transposed(row);
+        let origin = R::load(token, parent[3]);
+        let origin = row.x.mul_add(shift.x, row.y.mul_add(shift.y, row.z.mul_add(shift.z, origin)));
+        let (x, y, origin) = match self {
+            Self::Turn { sin, cos } => (x.mul_add(cos, y * sin), y.mul_add(cos, -(x * sin)), origin),
+            Self::Slide(distance) => (x, y, z.mul_add(distance, origin)),
+        };
+        [x.store(), y.store(), z.store(), origin.store()]
+    }
+}
+
+/// Writes `parent` × `placement` × the joint's motion. It goes a row at a time, because a whole pose of
+/// lanes does not fit the registers of AVX2.
+#[inline(always)]
+pub(crate) fn place<R: Real>(
+    parent: &Pose<R::Stored>,
+    placement: &Pose<Constant>,
+    prismatic: bool,
+    position: R,
+    child: &mut Pose<R::Stored>,
+) {
+    let step = Step::new(prismatic, position);
+    let (from, to) = (&parent.rotation, &mut child.rotation);
+    macro_rules! rows {
+        ($($row:ident),*) => {$(
+            let row = [&from.x.$row, &from.y.$row, &from.z.$row, &parent.translation.$row];
+            [to.x.$row, to.y.$row, to.z.$row, child.translation.$row] = step.row(position.token(), row, placement);
+        )*};
+    }
+    rows!(x, y, z);
 }
 
 impl Tree {
@@ -59,22 +99,11 @@ impl Tree {
     /// If `q` has fewer entries than there are planned joints, or `poses` than there are bodies.
     #[inline(always)]
     pub fn forward<R: Real>(&self, token: R::Token, q: &[R::Stored], poses: &mut [Pose<R::Stored>]) {
-        let poses = &mut poses[..self.bodies.len()];
-        let mut pose = Pose::<R>::identity(token);
-        poses[0] = pose.store();
+        poses[0] = Pose::<R>::identity(token).store();
         for (index, body) in self.bodies.iter().enumerate().skip(1) {
-            let placement = Pose::constant(token, &body.placement);
-            let joint = if body.parent == 0 {
-                placement
-            } else {
-                // Along a chain, the parent's pose is still in registers.
-                if body.parent != index - 1 {
-                    pose = Pose::load(token, &poses[body.parent]);
-                }
-                pose.compose(&placement)
-            };
-            pose = moved(joint, body.prismatic, body.position(token, q));
-            poses[index] = pose.store();
+            let (placed, rest) = poses.split_at_mut(index);
+            let position = body.position::<R>(token, q);
+            place(&placed[body.parent], &body.placement, body.prismatic, position, &mut rest[0]);
         }
     }
 

@@ -25,8 +25,8 @@ pub struct Srdf {
 pub struct NamedState {
     /// Unique only within its group.
     pub name: String,
-    /// The group that it is for.
-    pub group: String,
+    /// The group that it is for; files in use often leave this out.
+    pub group: Option<String>,
     /// Positions by joint name. Joints of several freedoms are left out.
     pub positions: Vec<(String, f64)>,
 }
@@ -97,7 +97,8 @@ impl Srdf {
                         positions.push((joint.required_text("name")?.into(), value));
                     }
                 }
-                self.states.push(NamedState { name: text("name")?, group: text("group")?, positions });
+                let group = element.text("group")?.map(String::from);
+                self.states.push(NamedState { name: text("name")?, group, positions });
             }
             "link" | "joint" => return Err(element.error("this belongs in a URDF, not in an SRDF")),
             _ => {}

@@ -53,8 +53,10 @@ fn a_group_that_does_not_fit_is_refused() {
 fn named_states_keep_the_joints_of_one_freedom() {
     let text = "<group_state name='home' group='arm'>\
                 <joint name='wheels' value='0 0 0'/><joint name='lift' value='0.5'/></group_state>";
-    let home = NamedState { name: "home".into(), group: "arm".into(), positions: vec![("lift".into(), 0.5)] };
+    let home =
+        NamedState { name: "home".into(), group: Some("arm".into()), positions: vec![("lift".into(), 0.5)] };
     assert_eq!(srdf(text).unwrap().states(), [home]);
+    assert_eq!(srdf(&text.replace("group='arm'", "")).unwrap().states()[0].group, None);
     assert_refused(srdf(&text.replace("0.5", "up")), &["group_state `home`", "`up`"]);
 }
 

@@ -1,24 +1,109 @@
 //! Spheres that enclose a set of solids.
+//!
+//! A [`fence`] one tolerance outside the solids limits the spheres, a [`search`] picks few that cover
+//! [`samples`] of the surface, and their [`power`] diagram gives the exact points that each must hold.
+//! Only that last step has to be right for the cover to enclose.
+
+mod body;
+mod capsule;
+mod cloud;
+mod fence;
+mod fit;
+mod grid;
+mod power;
+mod propose;
+mod samples;
+mod search;
+mod triangle;
 
 use lanes::Pose;
 
-use crate::bounds::Bounds;
+use crate::bounds::coordinates;
 use crate::{Point, Shape, Sphere};
+use body::Body;
+use cloud::Ball;
+use fence::Fence;
+use search::Search;
 
-/// Spheres whose union encloses the solids: one around each.
-pub fn cover(solids: &[(Shape, Pose<f64>)], _tolerance: f64) -> Vec<Sphere> {
-    let enclose = |(shape, pose): &(Shape, Pose<f64>)| {
-        let (centre, radius) = match *shape {
-            Shape::Box { lengths: [x, y, z] } => (Point::default(), 0.5 * Point::new(x, y, z).norm()),
-            Shape::Sphere { radius } => (Point::default(), radius),
-            Shape::Cylinder { radius, length } => (Point::default(), radius.hypot(0.5 * length)),
-            Shape::Capsule { radius, length } => (Point::default(), radius + 0.5 * length),
-            Shape::Mesh(ref mesh) => {
-                let bounds = Bounds::of(mesh.vertices().iter().copied());
-                (bounds.centre(), 0.5 * bounds.size().norm())
+/// About how many spheres a cover may have before its tolerance gives way.
+const MOST_SPHERES: usize = 600;
+/// The search aims at this share of the tolerance, and leaves the rest for what its samples miss.
+const AIM: f64 = 0.9;
+/// How far past the fence a finished sphere may reach, in the fence's own tolerances.
+const SLACK: f64 = 0.15;
+/// Steps of search for each sphere of the greedy cover: at first, and after each round of repairs.
+const FIRST_STEPS: usize = 30;
+const REPAIR_STEPS: usize = 6;
+/// After this many rounds of repairs, spheres are grown as far as it takes.
+const REPAIRS: usize = 5;
+
+/// Few spheres whose union encloses the solids, surface and interior. The same input gives the same spheres.
+///
+/// They stick out of the solids' union by about `tolerance`, and up to twice that in narrow
+/// grooves. Cavities may be filled, even behind gaps up to about twice as wide as the tolerance.
+/// A [`Shape::Sphere`] is its own cover; those and the covers of capsules come first, in order.
+///
+/// The tolerance is coarsened if it would take more than about 600 spheres, or if the box around the
+/// solids holds more than about two million cubes of that size. An invalid shape, or a pose that is
+/// not finite, gives one infinite sphere.
+pub fn cover(solids: &[(Shape, Pose<f64>)], tolerance: f64) -> Vec<Sphere> {
+    if !solids.iter().all(|(shape, pose)| shape.validate().is_ok() && is_plausible(pose)) {
+        return vec![Sphere { centre: Point::default(), radius: f64::INFINITY }];
+    }
+    let mut spheres = Vec::new();
+    for (shape, pose) in solids {
+        match *shape {
+            Shape::Sphere { radius } => spheres.push(Sphere { centre: pose.translation, radius }),
+            Shape::Capsule { radius, length } => {
+                spheres.extend(capsule::cover(radius, length, pose, tolerance))
             }
-        };
-        Sphere { centre: pose.apply(centre), radius }
-    };
-    solids.iter().map(enclose).collect()
+            _ => {}
+        }
+    }
+    let mut unit = AIM * tolerance;
+    while let Some(body) = Body::new(solids, unit) {
+        if let Some(found) = cover_body(&body) {
+            spheres.extend(found.into_iter().map(|sphere| body.restore(sphere)));
+            break;
+        }
+        unit = 1.25 * body.unit;
+    }
+    spheres
+}
+
+fn is_plausible(Pose { rotation, translation }: &Pose<f64>) -> bool {
+    let vectors = [rotation.x, rotation.y, rotation.z, *translation];
+    vectors.into_iter().flat_map(coordinates).all(|value| value.abs() < 1e30)
+}
+
+/// In the body's frame; none if it takes too many spheres.
+fn cover_body(body: &Body) -> Option<Vec<Sphere>> {
+    let (fence, candidates) = Fence::new(body);
+    let samples = samples::sample(body);
+    let mut search = Search::new(&fence, &candidates, &samples);
+    // The search sheds about a quarter of a greedy cover.
+    let greedy = search.complete(MOST_SPHERES * 4 / 3)?;
+    search.reduce(FIRST_STEPS * greedy);
+    let mut repairs = 0;
+    loop {
+        let spheres: Vec<Sphere> = search.balls().into_iter().map(Ball::widen).collect();
+        let (mut fitted, mut missed) = (Vec::new(), Vec::new());
+        for (&sphere, share) in spheres.iter().zip(power::shares(body, &spheres)) {
+            let Some((fit, excess)) = fit::fit(&fence, sphere, &share) else { continue };
+            fitted.push(fit);
+            if excess > SLACK {
+                let gaps = share.iter().map(|&point| ((point - sphere.centre).norm() - sphere.radius, point));
+                missed.extend(
+                    gaps.filter(|&(gap, _)| gap > SLACK).map(|(gap, at)| (gap as f32, Ball::new(at, 0.0))),
+                );
+            }
+        }
+        if missed.is_empty() || repairs == REPAIRS {
+            return Some(fitted);
+        }
+        repairs += 1;
+        search.require(missed);
+        search.complete(2 * MOST_SPHERES)?;
+        search.reduce(REPAIR_STEPS * greedy);
+    }
 }

@@ -1,52 +1,69 @@
-//! Point containment, by the winding number of each shell along a ray towards +z.
+//! Point containment, by how a ray towards +z crosses each shell.
 
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::math::Vector;
 use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::Mesh;
-use super::shells::shells;
+use super::shells::{Sides, shells};
 use crate::Point;
 use crate::bounds::{Bounds, coordinates};
 
 /// The closed parts of a mesh.
 #[derive(Clone, Debug)]
 pub(super) struct Interior {
-    /// The shells' triangles, each with the index of its shell.
+    /// The shells' triangles, each with the index of its patch.
     faces: Vec<([Point; 3], usize)>,
     tree: Bvh,
+    /// For each patch, the shells that it is part of.
+    shells_of: Vec<Vec<usize>>,
+    /// For each shell, whether it has two sides, and so a winding number.
+    two_sided: Vec<bool>,
     /// For each shell that is a cavity, the shell that it hollows.
     hosts: Vec<Option<usize>>,
-    closed: bool,
 }
 
 impl Interior {
     pub fn new(mesh: &Mesh) -> Self {
-        let (shells, closed) = shells(mesh);
-        let mut faces = Vec::new();
+        let (patches, shells) = shells(mesh);
+        let mut shells_of = vec![Vec::new(); patches.len()];
         for (index, shell) in shells.iter().enumerate() {
-            faces.extend(shell.triangles.iter().map(|&triangle| (mesh.corners(triangle), index)));
+            shell.patches.iter().for_each(|&patch| shells_of[patch].push(index));
+        }
+        let mut faces = Vec::new();
+        for (index, patch) in patches.iter().enumerate().filter(|&(index, _)| !shells_of[index].is_empty()) {
+            faces.extend(patch.triangles.iter().map(|&triangle| (mesh.corners(triangle), index)));
         }
         let boxes: Vec<Aabb> = faces.iter().map(|(corners, _)| aabb(Bounds::of(*corners))).collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
-        let mut interior = Self { faces, tree, hosts: vec![None; shells.len()], closed };
+        let two_sided = shells.iter().map(|shell| shell.sides.is_some()).collect();
+        let mut interior = Self { faces, tree, shells_of, two_sided, hosts: vec![None; shells.len()] };
 
-        for (index, shell) in shells.iter().enumerate().filter(|(_, shell)| !shell.faces_outward) {
-            let mut hosts = interior.shells_around(mesh.corners(shell.triangles[0])[0]);
-            hosts.retain(|&host| host < index && shells[host].faces_outward);
-            for corner in shell.triangles.iter().flat_map(|&triangle| mesh.corners(triangle)) {
+        let volume_facing = |inward: bool, shell: usize| {
+            shells[shell]
+                .sides
+                .filter(|sides| sides.faces_inward == inward)
+                .map(|Sides { volume, .. }| volume)
+        };
+        for cavity in (0..shells.len()).filter(|&shell| volume_facing(true, shell).is_some()) {
+            let triangles = &patches[shells[cavity].patches[0]].triangles;
+            let mut hosts = interior.shells_around(mesh.corners(triangles[0])[0]);
+            hosts.retain(|&host| volume_facing(false, host) > volume_facing(true, cavity));
+            for corner in triangles.iter().flat_map(|&triangle| mesh.corners(triangle)) {
                 if !hosts.is_empty() {
                     let around = interior.shells_around(corner);
-                    hosts.retain(|host| around.binary_search(host).is_ok());
+                    hosts.retain(|host| around.contains(host));
                 }
             }
-            interior.hosts[index] = hosts.pop();
+            // The bits of positive numbers are in their order.
+            interior.hosts[cavity] =
+                hosts.into_iter().min_by_key(|&host| volume_facing(false, host).map(f64::to_bits));
         }
         interior
     }
 
     pub fn is_closed(&self) -> bool {
-        self.closed
+        self.shells_of.iter().all(|shells| !shells.is_empty())
     }
 
     pub fn contains(&self, point: Point) -> bool {
@@ -55,20 +72,23 @@ impl Interior {
         around.iter().any(|&shell| self.hosts[shell].is_none() && !is_hollow(shell))
     }
 
-    /// The shells that enclose a point, largest first.
+    /// The shells that enclose a point.
     fn shells_around(&self, point: Point) -> Vec<usize> {
         let ray = aabb(Bounds { low: point, high: Point { z: f64::MAX, ..point } });
         let mut crossings = Vec::new();
         for face in self.tree.intersect_aabb(&ray) {
-            let (corners, shell) = self.faces[face as usize];
-            crossings.extend(crossing(corners.map(|corner| corner - point)).map(|sign| (shell, sign)));
+            let (corners, patch) = self.faces[face as usize];
+            if let Some(sign) = crossing(corners.map(|corner| corner - point)) {
+                crossings.extend(self.shells_of[patch].iter().map(|&shell| (shell, sign)));
+            }
         }
         crossings.sort_unstable();
-        crossings
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|shell| shell.iter().map(|(_, sign)| sign).sum::<i32>() != 0)
-            .map(|shell| shell[0].0)
-            .collect()
+        // Unlike parity, the winding number also counts where a shell runs through itself.
+        let encloses = |same: &&[(usize, i32)]| {
+            let winding: i32 = same.iter().map(|(_, sign)| sign).sum();
+            if self.two_sided[same[0].0] { winding != 0 } else { winding % 2 != 0 }
+        };
+        crossings.chunk_by(|a, b| a.0 == b.0).filter(encloses).map(|same| same[0].0).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod file;
 mod interior;
+mod partition;
 mod shells;
 
 use std::collections::{HashMap, HashSet};
@@ -9,7 +10,7 @@ use std::sync::OnceLock;
 
 pub use file::MAX_FILE_BYTES;
 use interior::Interior;
-use shells::Partition;
+use partition::Partition;
 
 use crate::bounds::{Bounds, coordinates};
 use crate::{Error, MAX_LENGTH, Point};
@@ -20,7 +21,8 @@ pub const MAX_TRIANGLES: usize = 4_000_000;
 /// A triangle mesh. Its closed parts are solids, and its open parts are only their surface.
 ///
 /// Overlapping parts form a union, however they are wound. The one exception is a closed part
-/// that faces inward and lies within one that does not: it is a cavity of that part.
+/// that faces inward and lies within one that does not: it is a cavity of that part, unless either
+/// shares faces with a third.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     vertices: Vec<Point>,

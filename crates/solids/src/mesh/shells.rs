@@ -1,139 +1,129 @@
 //! Finding the closed surfaces among a mesh's triangles, without trusting their winding.
 //!
-//! Triangle `t` has two sides: `2t`, its front, and `2t + 1`. Sides that face the same wedge of
-//! space around an edge are joined. Each set of sides is then a closed surface, and the outside of a
-//! part is one that faces outward. An open sheet has both sides in one set, where they cancel.
+//! Triangles are joined into patches across the edges that only two of them share. Most parts are
+//! one patch, which is either closed or has a free edge. Where parts share edges or faces, a closed
+//! surface is any set of patches that meets every edge an even number of times. A point inside one
+//! of those is inside some member of their basis, which elimination modulo 2 finds.
 
+use std::collections::HashMap;
+
+use super::partition::Partition;
 use super::{Mesh, is_collapsed, sorted};
-use crate::Point;
 
-/// Disjoint sets of indices, each named by its least member.
-pub(super) struct Partition(Vec<u32>);
-
-impl Partition {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    pub fn root(&mut self, mut index: u32) -> u32 {
-        while self.0[index as usize] != index {
-            let grandparent = self.0[self.0[index as usize] as usize];
-            self.0[index as usize] = grandparent;
-            index = grandparent;
-        }
-        index
-    }
-
-    pub fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
+/// A connected piece of surface.
+#[derive(Default)]
+pub(super) struct Patch {
+    /// All wound the same way, where that is possible.
+    pub triangles: Vec<[u32; 3]>,
+    /// How many of them the mesh winds the other way.
+    reversed: usize,
+    /// The indices, in order, of the edges that it meets an odd number of times.
+    rim: Vec<usize>,
+    has_free_edge: bool,
+    /// Whether at some edge its triangles' directions do not cancel.
+    unbalanced: bool,
 }
 
 /// A closed surface.
-#[derive(Default)]
 pub(super) struct Shell {
-    /// Wound to face outward.
-    pub triangles: Vec<[u32; 3]>,
+    pub patches: Vec<usize>,
+    /// Known if it is one patch with two distinct sides.
+    pub sides: Option<Sides>,
+}
+
+/// What a two-sided shell encloses.
+#[derive(Clone, Copy)]
+pub(super) struct Sides {
     pub volume: f64,
-    /// Whether the mesh winds any of them that way.
-    pub faces_outward: bool,
+    /// Whether the mesh winds every triangle to face that volume.
+    pub faces_inward: bool,
 }
 
-/// A triangle at one of its edges.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Wing {
-    edge: [u32; 2],
-    /// The side that faces anticlockwise about the edge.
-    side: u32,
-    /// The vertex that is not on the edge.
-    tip: u32,
-}
-
-/// The mesh's shells, largest first, and whether no triangle is part of an open sheet.
-pub(super) fn shells(mesh: &Mesh) -> (Vec<Shell>, bool) {
-    let mut sides = join_sides(mesh);
-    let mut shells: Vec<Shell> = Vec::new();
-    let mut shell_of_root = vec![None; 2 * mesh.triangles.len()];
-    let mut closed = true;
-    for (index, &[a, b, c]) in (0..).zip(&mesh.triangles) {
-        let roots = [sides.root(2 * index), sides.root(2 * index + 1)];
-        if roots[0] == roots[1] || is_collapsed([a, b, c]) {
-            closed = false;
-            continue;
+/// The mesh's patches, and shells that together enclose all that it does.
+pub(super) fn shells(mesh: &Mesh) -> (Vec<Patch>, Vec<Shell>) {
+    let patches = patches(mesh);
+    let mut shells = Vec::new();
+    // Sets of patches with their common rim, by its last edge.
+    let mut reduced: HashMap<usize, [Vec<usize>; 2]> = HashMap::new();
+    for (index, patch) in patches.iter().enumerate().filter(|(_, patch)| !patch.has_free_edge) {
+        let (mut members, mut rim) = (vec![index], patch.rim.clone());
+        while let Some([others, their_rim]) = rim.last().and_then(|edge| reduced.get(edge)) {
+            (members, rim) = (in_either(&members, others), in_either(&rim, their_rim));
         }
-        for (root, triangle, is_front) in [(roots[0], [a, b, c], true), (roots[1], [a, c, b], false)] {
-            let slot = *shell_of_root[root as usize].get_or_insert_with(|| {
-                shells.push(Shell::default());
-                shells.len() - 1
-            });
-            let shell = &mut shells[slot];
-            shell.triangles.push(triangle);
-            let apex = mesh.vertices[shell.triangles[0][0] as usize];
-            let [p, q, r] = mesh.corners(triangle).map(|corner| corner - apex);
-            shell.volume += p.dot(q.cross(r)) / 6.0;
-            shell.faces_outward |= is_front;
-        }
-    }
-    shells.retain(|shell| shell.volume > 0.0);
-    shells.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-    let closed = closed && !shells.is_empty();
-    (shells, closed)
-}
-
-fn join_sides(mesh: &Mesh) -> Partition {
-    let mut wings = Vec::with_capacity(3 * mesh.triangles.len());
-    for (index, &[a, b, c]) in (0..).zip(&mesh.triangles).filter(|(_, triangle)| !is_collapsed(**triangle)) {
-        for [from, to, tip] in [[a, b, c], [b, c, a], [c, a, b]] {
-            wings.push(Wing { edge: sorted([from, to]), side: 2 * index + u32::from(from > to), tip });
-        }
-    }
-    wings.sort_unstable();
-    let mut sides = Partition::new(2 * mesh.triangles.len());
-    let edges = || wings.chunk_by(|a, b| a.edge == b.edge);
-    for pair in edges().filter(|wings| wings.len() == 2) {
-        join_around(pair, &mut sides);
-    }
-    // Where more triangles meet, two of one patch of surface continue each other. That keeps apart
-    // parts that share an edge and also run through each other.
-    let mut patches = Partition(sides.0.clone());
-    for wings in edges().filter(|wings| wings.len() != 2) {
-        let mut by_patch: Vec<(u32, Wing)> = wings
-            .iter()
-            .map(|&wing| (patches.root(wing.side).min(patches.root(wing.side ^ 1)), wing))
-            .collect();
-        by_patch.sort_unstable();
-        let mut rest = Vec::new();
-        for patch in by_patch.chunk_by(|a, b| a.0 == b.0) {
-            match *patch {
-                [(_, a), (_, b)] => join_around(&[a, b], &mut sides),
-                _ => rest.extend(patch.iter().map(|&(_, wing)| wing)),
+        match rim.last() {
+            Some(&edge) => _ = reduced.insert(edge, [members, rim]),
+            None => {
+                shells.push(Shell { patches: members, sides: (!patch.unbalanced).then(|| patch.sides(mesh)) })
             }
         }
-        sort_around(mesh, &mut rest);
-        join_around(&rest, &mut sides);
     }
-    sides
+    (patches, shells)
 }
 
-/// Joins the sides that face each other, given the wings of an edge in anticlockwise order.
-fn join_around(wings: &[Wing], sides: &mut Partition) {
-    for (wing, next) in wings.iter().zip(wings.iter().cycle().skip(1)) {
-        sides.join(wing.side, next.side ^ 1);
+impl Patch {
+    fn sides(&self, mesh: &Mesh) -> Sides {
+        let [apex, ..] = mesh.corners(self.triangles[0]);
+        let cones = self.triangles.iter().map(|&triangle| mesh.corners(triangle).map(|corner| corner - apex));
+        let volume: f64 = cones.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+        Sides { volume: volume.abs(), faces_inward: volume < 0.0 && self.reversed == 0 }
     }
 }
 
-fn sort_around(mesh: &Mesh, wings: &mut [Wing]) {
-    let Some(first) = wings.first() else { return };
-    let [from, to] = first.edge.map(|index| mesh.vertices[index as usize]);
-    let axis = to - from;
-    let skew =
-        if axis.x.abs() > axis.y.abs() { Point::new(0.0, 1.0, 0.0) } else { Point::new(1.0, 0.0, 0.0) };
-    let across = axis.cross(skew);
-    let up = axis.cross(across) * axis.norm().recip();
-    let angle = |wing: &Wing| {
-        let tip = mesh.vertices[wing.tip as usize] - from;
-        tip.dot(up).atan2(tip.dot(across))
-    };
-    wings.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
+/// The items that are in just one of two sorted lists.
+fn in_either(a: &[usize], b: &[usize]) -> Vec<usize> {
+    let mut both = [a, b].concat();
+    both.sort();
+    both.chunk_by(usize::eq).filter(|same| same.len() == 1).map(|same| same[0]).collect()
+}
+
+fn patches(mesh: &Mesh) -> Vec<Patch> {
+    // Triangle `t` has the winding `2t`, as given, and `2t + 1`. Each edge lists the windings that
+    // run along it from its lower vertex.
+    let mut windings = Vec::with_capacity(3 * mesh.triangles.len());
+    for (index, &[a, b, c]) in (0..).zip(&mesh.triangles).filter(|(_, triangle)| !is_collapsed(**triangle)) {
+        windings.extend(
+            [[a, b], [b, c], [c, a]].map(|edge| (sorted(edge), 2 * index + u32::from(edge[0] > edge[1]))),
+        );
+    }
+    windings.sort_unstable();
+    let edges = || windings.chunk_by(|a, b| a.0 == b.0);
+    let mut agreeing = Partition::new(2 * mesh.triangles.len());
+    for edge in edges() {
+        if let [(_, a), (_, b)] = *edge {
+            agreeing.join(a, b ^ 1);
+            agreeing.join(a ^ 1, b);
+        }
+    }
+
+    // A patch is named by its first triangle, and wound like it.
+    let mut patches: Vec<Patch> = Vec::new();
+    let mut patch_of = Vec::with_capacity(mesh.triangles.len());
+    for (index, &[a, b, c]) in (0..).zip(&mesh.triangles) {
+        let root = agreeing.root(2 * index);
+        if root == 2 * index {
+            patch_of.push(patches.len());
+            patches.push(Patch { has_free_edge: is_collapsed([a, b, c]), ..Patch::default() });
+        } else {
+            patch_of.push(patch_of[root as usize / 2]);
+        }
+        let patch = &mut patches[patch_of[index as usize]];
+        patch.triangles.push(if root.is_multiple_of(2) { [a, b, c] } else { [a, c, b] });
+        patch.reversed += root as usize % 2;
+    }
+
+    let mut meeting = Vec::new();
+    for (index, edge) in edges().enumerate() {
+        meeting.clear();
+        meeting.extend(
+            edge.iter().map(|&(_, winding)| (patch_of[winding as usize / 2], agreeing.root(winding) % 2)),
+        );
+        meeting.sort_unstable();
+        for same in meeting.chunk_by(|a, b| a.0 == b.0) {
+            let patch = &mut patches[same[0].0];
+            patch.has_free_edge |= edge.len() == 1;
+            patch.unbalanced |= 2 * same.iter().filter(|(_, backward)| *backward == 1).count() != same.len();
+            patch.rim.extend((same.len() % 2 == 1).then_some(index));
+        }
+    }
+    patches
 }

@@ -1,12 +1,16 @@
-//! Levenberg-Marquardt and box-bounded L-BFGS, as argmin solvers.
+#![doc = include_str!("../README.md")]
 
-mod bound;
+mod elementwise;
 mod lbfgs;
 mod lm;
 mod lockstep;
 mod solver;
+#[cfg(feature = "sqp")]
+mod sqp;
 
 pub use lbfgs::{Lbfgs, LbfgsSettings, LineSearch};
 pub use lm::{Damping, Lm, LmSettings};
-pub use lockstep::{LockstepLm, LockstepLmSettings};
+pub use lockstep::{LockstepLbfgs, LockstepLbfgsSettings, LockstepLm, LockstepLmSettings};
 pub use problem::{self, Error, Outcome, Stop};
+#[cfg(feature = "sqp")]
+pub use sqp::{Sqp, SqpSettings};

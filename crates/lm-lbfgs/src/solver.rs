@@ -1,7 +1,7 @@
 //! What the solvers share: their argmin interface, and the limit on their memory.
 
-/// The most numbers that a solver keeps in one matrix.
-pub(crate) const MAX_MATRIX: usize = 1 << 26;
+/// The most bytes that a solver keeps in one matrix.
+pub(crate) const MAX_MATRIX_BYTES: usize = 1 << 29;
 
 /// Makes an argmin solver of a type with `settings`, `begin` and `advance`, and gives it `new` and
 /// `minimize`.

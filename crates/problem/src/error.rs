@@ -21,6 +21,10 @@ pub enum Error {
     Setting { name: &'static str, value: f64, rule: &'static str },
     #[error("the {what} has an entry at ({row}, {column}), outside its {rows} rows and {columns} columns")]
     EntryOutside { what: &'static str, row: usize, column: usize, rows: usize, columns: usize },
+    #[error(
+        "the Hessian has {value} at ({row}, {column}), but its entries must be finite and not below the diagonal"
+    )]
+    HessianEntry { row: usize, column: usize, value: f64 },
     /// A failure inside argmin or another library, in its words.
     #[error("{0}")]
     Library(String),

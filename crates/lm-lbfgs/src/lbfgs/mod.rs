@@ -9,9 +9,11 @@ mod walk;
 use lanes::dispatch;
 use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop};
 
-use crate::solver::{MAX_MATRIX, solver};
+use crate::solver::solver;
 use history::History;
 use line_search::{Batch, Found, Search, trial_is_defined};
+pub(crate) use line_search::{SUFFICIENT, shortening};
+pub(crate) use settings::check_history;
 pub use settings::{LbfgsSettings, LineSearch};
 use vector::weigh;
 use walk::{Move, Walk};
@@ -21,10 +23,10 @@ pub(crate) const LEAST_CURVATURE: f64 = 1e-6;
 
 /// Limited-memory BFGS within box bounds, for an [`Objective`] with a continuous gradient.
 ///
-/// Variables that press on a bound are held, the others follow the two-loop recursion, and the
-/// step is projected onto the box. The first
-/// inverse Hessian is the problem's [`precondition`](Objective::precondition), called once an
-/// iteration, just after the current point was evaluated. It may differ each time.
+/// Variables that press on a bound are held, the others follow the two-loop recursion, and the step is
+/// projected onto the box. The first inverse Hessian is the problem's
+/// [`precondition`](Objective::precondition), called once an iteration, just after the current point
+/// was evaluated. It may differ each time.
 #[derive(Clone, Debug, Default)]
 pub struct Lbfgs {
     /// May be changed between solves.
@@ -37,6 +39,8 @@ pub struct Lbfgs {
     scales: Scales,
     /// Set after a failed search: the next follows the bare gradient.
     recovering: bool,
+    /// Set once the metric alone has failed to point downhill, which shows that it is not positive definite.
+    metric_is_broken: bool,
 }
 
 /// What has been learnt about the size of steps.
@@ -61,8 +65,7 @@ impl Lbfgs {
             LineSearch::Backtracking => 0,
             LineSearch::Batch(count) => count,
         };
-        let rows = self.settings.history.max(batch).max(1);
-        Error::check_size("numbers of history", rows.saturating_mul(dimension), MAX_MATRIX)?;
+        check_history(self.settings.history.max(batch), size_of_val(&state.x[..]))?;
         self.walk.reset(&state.x, problem.bounds());
         self.history.reset(self.settings.history, dimension);
         self.batch.reset(batch, dimension);
@@ -77,7 +80,7 @@ impl Lbfgs {
         let steepest = self.accept().steepest;
         // Knowing nothing, move no variable by more than 1.
         self.scales = Scales { identity: steepest.max(1.0).recip(), metric: 1.0, reach: 1.0 };
-        self.recovering = false;
+        (self.recovering, self.metric_is_broken) = (false, false);
         if steepest <= self.settings.gradient_tolerance {
             state.finish(Stop::Gradient);
         }
@@ -87,11 +90,13 @@ impl Lbfgs {
     fn advance(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<Option<Stop>, Error> {
         let knows_nothing = self.history.is_empty();
         self.start_direction();
-        let has_metric = !self.recovering && problem.precondition(&mut self.walk.direction);
+        let has_metric =
+            !(self.recovering || self.metric_is_broken) && problem.precondition(&mut self.walk.direction);
         let (slope, largest) = self.finish_direction(has_metric);
 
         let Some(found) = self.search(problem, &mut state.outcome, slope, largest) else {
             let lost = knows_nothing && !has_metric;
+            self.metric_is_broken |= knows_nothing && has_metric && !(slope > 0.0 && slope.is_finite());
             self.history.forget();
             (self.recovering, self.scales.reach) = (true, 1.0);
             return Ok(lost.then_some(Stop::Stalled));

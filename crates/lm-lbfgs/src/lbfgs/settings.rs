@@ -2,8 +2,10 @@
 
 use problem::Error;
 
+use crate::solver::MAX_MATRIX_BYTES;
+
 /// The limit on the history, the progress window and a line search's batch.
-pub(crate) const MAX_COUNT: usize = 1024;
+const MAX_COUNT: usize = 1024;
 
 /// How the length of a step is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,9 +55,14 @@ impl Default for LbfgsSettings {
     }
 }
 
+/// Refuses to keep too many vectors, each of so many bytes.
+pub(crate) fn check_history(count: usize, bytes: usize) -> Result<(), Error> {
+    Error::check_setting("history", count as f64, "at most 1024", count <= MAX_COUNT)?;
+    Error::check_size("bytes of history", count.max(1).saturating_mul(bytes), MAX_MATRIX_BYTES)
+}
+
 impl LbfgsSettings {
     pub(super) fn check(&self) -> Result<(), Error> {
-        Error::check_setting("history", self.history as f64, "at most 1024", self.history <= MAX_COUNT)?;
         Error::check_size("iterations in the progress window", self.progress_window, MAX_COUNT)?;
         if let LineSearch::Batch(count) = self.line_search {
             Error::check_size("steps in the line search's batch", count, MAX_COUNT)?;

@@ -5,7 +5,7 @@ use problem::Bounds;
 
 use super::history::Pair;
 use super::vector::Vector;
-use crate::bound::{clip, freedom};
+use crate::elementwise::{clip, freedom};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Walk {

@@ -2,14 +2,7 @@
 
 use lanes::Ordered;
 
-#[inline(always)]
-pub(super) fn dot<R: Ordered>(token: R::Token, a: &[R::Stored], b: &[R::Stored]) -> R {
-    let mut sum = R::splat(token, 0.0);
-    for (a, b) in a.iter().zip(b) {
-        sum = R::load(token, a).mul_add(R::load(token, b), sum);
-    }
-    sum
-}
+use crate::elementwise::dot;
 
 /// Replaces `vector` with (AAᵀ + damping·I)⁻¹ `vector`. A has a row of `width` for each of its numbers.
 ///

@@ -3,9 +3,9 @@
 use lanes::Ordered;
 use problem::Error;
 
-use super::cholesky::{dot, solve_damped};
-use crate::bound::{clip, finite_or_zero, freedom};
-use crate::solver::MAX_MATRIX;
+use super::cholesky::solve_damped;
+use crate::elementwise::{clip, dot, finite_or_zero, freedom, replace};
+use crate::solver::MAX_MATRIX_BYTES;
 
 /// The part of the predicted fall that a step must deliver.
 const LEAST_GAIN: f64 = 1e-4;
@@ -98,7 +98,7 @@ impl<T: Copy + Default> Model<T> {
     pub fn reset(&mut self, x: &[T], rows: usize) -> Result<(), Error> {
         let columns = x.len();
         Error::check_size("residuals", rows, usize::MAX)?;
-        let limit = MAX_MATRIX * size_of::<f64>() / size_of::<T>();
+        let limit = MAX_MATRIX_BYTES / size_of::<T>();
         Error::check_size("entries of the Jacobian", rows.saturating_mul(columns), limit)?;
         let size = rows.min(columns);
         x.clone_into(&mut self.trial.x);
@@ -199,14 +199,6 @@ impl<T: Copy + Default> Model<T> {
         }
         steepest
     }
-}
-
-/// Overwrites `stored` where the mask is true, and returns what it then holds.
-#[inline(always)]
-pub(crate) fn replace<R: Ordered>(mask: R::Mask, stored: &mut R::Stored, value: R) -> R {
-    let value = R::select(mask, value, R::load(value.token(), stored));
-    *stored = value.store();
-    value
 }
 
 /// `product` = `matrix`ᵀ `vector`.

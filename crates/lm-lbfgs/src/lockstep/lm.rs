@@ -1,12 +1,12 @@
 //! Levenberg-Marquardt across lanes.
 
-use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, dispatch};
+use lanes::{Block, LANES, Lanes, Ordered, Real, Simd};
 use problem::{Error, Iterate, LockstepLeastSquares, Stop};
 
-use super::{ALL_LANES, Standing, admit, at_most, spread_bounds};
+use super::{ALL_LANES, Standing, admit, after_seeds, at_most, lockstep_solver, spread_bounds};
 use crate::Damping;
-use crate::lm::model::{Model, Sample, Shape, replace};
-use crate::solver::solver;
+use crate::elementwise::replace;
+use crate::lm::model::{Model, Sample, Shape};
 
 /// The choices of [`LockstepLm`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,19 +41,9 @@ pub struct LockstepLm {
     standing: Standing,
 }
 
-solver!(LockstepLm, "Lockstep Levenberg-Marquardt", LockstepLmSettings, LockstepLeastSquares, Block);
+lockstep_solver!(LockstepLm, "Lockstep Levenberg-Marquardt", LockstepLmSettings, LockstepLeastSquares);
 
 impl LockstepLm {
-    /// Each lane's ½‖r‖², after a solve.
-    pub fn costs(&self) -> Block {
-        self.standing.costs
-    }
-
-    /// The lanes that converged, as bits for [`lanes::set_lanes`].
-    pub fn converged(&self) -> u32 {
-        self.standing.converged
-    }
-
     fn begin(
         &mut self,
         problem: &mut impl LockstepLeastSquares,
@@ -66,26 +56,9 @@ impl LockstepLm {
         spread_bounds(problem.bounds(), &mut self.model.lower, &mut self.model.upper);
         self.damping = Block::splat(self.settings.damping.initial as f32);
         self.standing = Standing::default();
-        let stop = self.advance(problem, state)?;
-        if state.outcome.cost.is_infinite() {
-            return Err(Error::UndefinedAtStart);
-        }
-        if let Some(stop) = stop {
-            state.finish(stop);
-        }
-        Ok(())
+        after_seeds(self.advance(problem, state)?, state)
     }
 
-    #[inline(never)]
-    fn advance(
-        &mut self,
-        problem: &mut impl LockstepLeastSquares,
-        state: &mut Iterate<Block>,
-    ) -> Result<Option<Stop>, Error> {
-        Ok(dispatch!(simd => self.iterate(simd, problem, state)))
-    }
-
-    /// The first evaluation is of the seeds, and shares this code so that the problem is inlined once.
     #[inline(always)]
     fn iterate<S: Simd>(
         &mut self,

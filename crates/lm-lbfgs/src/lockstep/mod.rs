@@ -1,13 +1,48 @@
 //! Sixteen solves at once, one in each `f32` lane. They branch by masks, and share each evaluation.
 
+mod history;
+mod lbfgs;
 mod lm;
 
 use lanes::{Block, LANES, Lanes, Ordered, Real, Simd};
 use problem::{Bounds, Error, Iterate, Stop};
 
+pub use lbfgs::{LockstepLbfgs, LockstepLbfgsSettings};
 pub use lm::{LockstepLm, LockstepLmSettings};
 
 const ALL_LANES: u32 = (1 << LANES) - 1;
+
+/// Makes a solver of a type with `settings`, `standing`, `begin` and `iterate`.
+///
+/// The first call of `iterate` evaluates the seeds, so that the problem is inlined only once.
+macro_rules! lockstep_solver {
+    ($solver:ident, $name:literal, $settings:ident, $problem:ident) => {
+        crate::solver::solver!($solver, $name, $settings, $problem, Block);
+
+        impl $solver {
+            /// Each lane's cost, after a solve.
+            pub fn costs(&self) -> Block {
+                self.standing.costs
+            }
+
+            /// The lanes that converged, as bits for [`lanes::set_lanes`].
+            pub fn converged(&self) -> u32 {
+                self.standing.converged
+            }
+
+            #[inline(never)]
+            fn advance(
+                &mut self,
+                problem: &mut impl $problem,
+                state: &mut Iterate<Block>,
+            ) -> Result<Option<Stop>, Error> {
+                Ok(lanes::dispatch!(simd => self.iterate(simd, problem, state)))
+            }
+        }
+    };
+}
+
+use lockstep_solver;
 
 /// How each lane stands.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,6 +65,17 @@ impl Standing {
             (self.ended == ALL_LANES).then_some(Stop::Stalled)
         }
     }
+}
+
+/// Concludes the evaluation of the seeds, of which at least one must be defined.
+fn after_seeds(stop: Option<Stop>, state: &mut Iterate<Block>) -> Result<(), Error> {
+    if state.outcome.cost.is_infinite() {
+        return Err(Error::UndefinedAtStart);
+    }
+    if let Some(stop) = stop {
+        state.finish(stop);
+    }
+    Ok(())
 }
 
 /// The lanes where `value` is at most `limit`.

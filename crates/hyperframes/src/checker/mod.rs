@@ -1,0 +1,139 @@
+//! Queries about one robot in one scene.
+
+mod penalty;
+mod screen;
+mod standing;
+mod suspects;
+mod sweep;
+mod sweep_exact;
+
+use lanes::Block;
+
+use crate::robot::RobotModel;
+use crate::scene::Scene;
+use crate::traverse::Placed;
+pub use penalty::Penalty;
+pub use screen::Wanted;
+use suspects::{Exact, Suspects};
+pub use sweep::{Clearance, Violation};
+
+/// Solids nearer than this, in metres, count as touching. It is far above the rounding of `f64`.
+const TOUCHING: f64 = 3e-6;
+
+/// Two things that must be kept apart, by their indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pair {
+    /// A link, and an object of the scene.
+    Object(usize, usize),
+    /// Two links, the later in the tree first.
+    Links(usize, usize),
+}
+
+/// How far apart a pair is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Proximity {
+    /// Which two.
+    pub pair: Pair,
+    /// In metres. Where they overlap, it is minus an estimate of the depth.
+    pub distance: f64,
+}
+
+/// A pair that keeps less than its margin, because an end of the motion leaves it no more.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Relaxed {
+    /// Which two.
+    pub pair: Pair,
+    /// The distance that it keeps, in metres.
+    pub margin: f64,
+}
+
+/// The distance that each pair must keep.
+struct Rules {
+    /// For each object.
+    objects: Vec<f64>,
+    /// The greatest of those.
+    widest: f64,
+    own: f64,
+    relaxed: Vec<Relaxed>,
+}
+
+impl Rules {
+    fn full_margin(&self, pair: Pair) -> f64 {
+        match pair {
+            Pair::Object(_, object) => self.objects[object],
+            Pair::Links(..) => self.own,
+        }
+    }
+
+    fn margin(&self, pair: Pair) -> f64 {
+        let relaxed = self.relaxed.iter().find(|relaxed| relaxed.pair == pair);
+        relaxed.map_or(self.full_margin(pair), |relaxed| relaxed.margin).max(TOUCHING)
+    }
+}
+
+/// One thread's scratch space for queries about a robot in a scene. It is cheap to make.
+///
+/// Joint vectors have one value for each of the tree's planned joints.
+pub struct Checker<'a> {
+    robot: &'a RobotModel,
+    scene: &'a Scene,
+    rules: Rules,
+    placed: Placed,
+    suspects: Suspects,
+    exact: Exact<'a>,
+    screening: screen::Settings,
+    sweep: sweep::Scratch,
+}
+
+impl<'a> Checker<'a> {
+    /// A checker in which every pair keeps its full margin.
+    pub fn new(robot: &'a RobotModel, scene: &'a Scene) -> Self {
+        let objects: Vec<_> =
+            scene.objects().iter().map(|object| object.margin.unwrap_or(robot.margins.scene)).collect();
+        let widest = objects.iter().copied().fold(0.0, f64::max);
+        Self {
+            robot,
+            scene,
+            rules: Rules { objects, widest, own: robot.margins.own, relaxed: Vec::new() },
+            placed: Placed::new(robot),
+            suspects: Suspects::default(),
+            exact: Exact::new(robot, scene),
+            screening: screen::Settings::default(),
+            sweep: sweep::Scratch::default(),
+        }
+    }
+
+    /// The scene that it checks against.
+    pub fn scene(&self) -> &'a Scene {
+        self.scene
+    }
+
+    /// The configurations that the lane queries work on: one block for each joint.
+    pub fn joints_mut(&mut self) -> &mut [Block] {
+        &mut self.placed.joints
+    }
+
+    /// The pairs that [`Self::admit_end`] has allowed less than their margin.
+    pub fn relaxed(&self) -> &[Relaxed] {
+        &self.rules.relaxed
+    }
+
+    /// The distance that a pair must keep, in metres.
+    pub fn margin(&self, pair: Pair) -> f64 {
+        self.rules.margin(pair)
+    }
+
+    /// The names of a pair's two members.
+    pub fn names(&self, pair: Pair) -> (&'a str, &'a str) {
+        match pair {
+            Pair::Object(link, object) => (self.robot.link_name(link), &self.scene.objects()[object].name),
+            Pair::Links(first, second) => (self.robot.link_name(first), self.robot.link_name(second)),
+        }
+    }
+
+    fn set_all_lanes(&mut self, q: &[f64]) {
+        for (block, &value) in self.placed.joints.iter_mut().zip(q) {
+            *block = Block::splat(value as f32);
+        }
+    }
+}

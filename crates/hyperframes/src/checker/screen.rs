@@ -1,0 +1,237 @@
+//! Quick verdicts on sixteen configurations, for search. They prove nothing.
+
+use lanes::{Block, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_lanes};
+
+use super::suspects::{Measured, Suspects};
+use super::{Checker, Pair, Rules};
+use crate::exact::Goal;
+use crate::robot::BodyPair;
+use crate::traverse::{NearLink, NearObject, Visitor, within};
+
+/// How much of the verdict on a set of lanes is wanted. Asking for less is quicker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// Each lane's.
+    Each,
+    /// The free lanes below the first that is not.
+    Prefix,
+    /// All the lanes if all are free, else none.
+    All,
+}
+
+impl Wanted {
+    /// The lanes that still matter once `lane` is found to collide.
+    #[inline(always)]
+    fn after_hit(self, active: u32, lane: usize) -> u32 {
+        match self {
+            Self::Each => active & !(1 << lane),
+            Self::Prefix => active & ((1 << lane) - 1),
+            Self::All => 0,
+        }
+    }
+}
+
+/// A pair whose spheres are too near at an end of the motion, so that its solids must decide.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tight {
+    pub(super) pair: Pair,
+    /// The distance between the solids that counts as free, in metres.
+    pub(super) keep: f32,
+    /// A gap between the spheres that is less than this is a collision, without asking the solids.
+    pub(super) hopeless: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Settings {
+    pub(super) slack: f32,
+    ask_solids: bool,
+    ignore_margins: bool,
+    pub(super) tight: Vec<Tight>,
+}
+
+impl Settings {
+    fn keep(&self, rules: &Rules, pair: Pair) -> (f32, Option<&Tight>) {
+        let tight = self.tight.iter().find(|tight| tight.pair == pair);
+        let margin = if self.ignore_margins { 0.0 } else { rules.full_margin(pair) as f32 };
+        (tight.map_or(margin + self.slack, |tight| tight.keep), tight)
+    }
+}
+
+/// Lists every pair of solids whose spheres are within `margin_factor` margins plus `beyond`.
+#[derive(Clone, Copy)]
+pub(super) struct Survey {
+    pub(super) margin_factor: f32,
+    pub(super) beyond: f32,
+}
+
+struct Screen<'a> {
+    active: u32,
+    wanted: Wanted,
+    rules: &'a Rules,
+    settings: &'a Settings,
+    look: Survey,
+    /// Whether near spheres are only listed, and rule out no lane.
+    listing: bool,
+    suspects: &'a mut Suspects,
+}
+
+impl Screen<'_> {
+    #[inline(always)]
+    fn reach(&self, margin: f64) -> f32 {
+        margin as f32 * self.look.margin_factor + self.look.beyond
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(
+        &mut self,
+        lane: usize,
+        measured: Measured,
+        squared: Lanes<S>,
+        touching: Lanes<S>,
+        reach: f32,
+    ) {
+        let spheres = within(squared, touching + Lanes::broadcast(squared.token(), reach));
+        if spheres == 0 {
+            return;
+        }
+        if self.listing || self.settings.ask_solids || !self.settings.tight.is_empty() {
+            let gaps = squared.sqrt() - touching;
+            if !self.is_hopeless(lane, measured, spheres, &gaps.store(), gaps.least()) {
+                return;
+            }
+        }
+        self.active = self.wanted.after_hit(self.active, lane);
+    }
+
+    /// Whether near spheres mean a collision. If only the solids can tell, they become suspects.
+    fn is_hopeless(
+        &mut self,
+        lane: usize,
+        measured: Measured,
+        spheres: u32,
+        gaps: &Block,
+        least: f32,
+    ) -> bool {
+        let mut keep = f32::INFINITY;
+        if !self.listing {
+            let tight;
+            (keep, tight) = self.settings.keep(self.rules, measured.pair());
+            let doubt = if tight.is_some() || self.settings.ask_solids { measured.excess() } else { 0.0 };
+            let hopeless =
+                (keep - doubt).min(tight.filter(|_| doubt > 0.0).map_or(keep, |tight| tight.hopeless));
+            if least < hopeless {
+                return true;
+            }
+        }
+        for (sphere, solids) in measured.solids(spheres).filter(|&(sphere, _)| gaps[sphere] < keep) {
+            self.suspects.add(solids, lane, gaps[sphere]);
+        }
+        false
+    }
+}
+
+impl<S: Simd> Visitor<S> for Screen<'_> {
+    #[inline(always)]
+    fn active(&self) -> u32 {
+        self.active
+    }
+
+    #[inline(always)]
+    fn scene_reach(&mut self, simd: S, _: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
+        Lanes::broadcast(simd, self.reach(self.rules.widest))
+    }
+
+    #[inline(always)]
+    fn pair_reach(&mut self, _: &BodyPair) -> f32 {
+        self.reach(self.rules.own)
+    }
+
+    #[inline(always)]
+    fn rough_reach(&mut self, simd: S, _: &BodyPair) -> Lanes<S> {
+        Lanes::broadcast(simd, self.reach(self.rules.own))
+    }
+
+    #[inline(always)]
+    fn near_object(&mut self, simd: S, near: NearObject<S>) {
+        let squared = near.obstacle.squared_distance(simd, near.centres);
+        let reach = self.reach(self.rules.objects[near.object]);
+        self.measure(near.lane, Measured::Object(near.group, near.object), squared, near.touching, reach);
+    }
+
+    #[inline(always)]
+    fn near_link(&mut self, _: S, near: NearLink<S>) {
+        let measured = Measured::Link(near.group, near.sphere, near.other);
+        self.measure(
+            near.lane,
+            measured,
+            near.offsets.norm_squared(),
+            near.touching,
+            self.reach(self.rules.own),
+        );
+    }
+}
+
+impl Checker<'_> {
+    /// Makes [`Self::free_lanes`] keep this much more than the margins, in metres, so that what lies
+    /// between its samples is likelier to be free too. Set it before [`Self::admit_end`].
+    pub fn set_slack(&mut self, slack: f64) {
+        self.screening.slack = slack as f32;
+    }
+
+    /// Makes [`Self::free_lanes`] ask the solids wherever the spheres only just meet. That is slower,
+    /// and opens the passages that the cover's excess closes.
+    pub fn set_ask_solids(&mut self, ask: bool) {
+        self.screening.ask_solids = ask;
+    }
+
+    /// Makes [`Self::free_lanes`] treat every margin as zero.
+    pub fn set_ignore_margins(&mut self, ignore: bool) {
+        self.screening.ignore_margins = ignore;
+    }
+
+    /// Which of `lanes` (a bit for each) hold a free configuration in [`Self::joints_mut`].
+    pub fn free_lanes(&mut self, lanes: u32, wanted: Wanted) -> u32 {
+        let mut free = self.screen(lanes, wanted, None);
+        if free == 0 || self.suspects.0.is_empty() {
+            return free;
+        }
+        let doubtful = self.suspects.0.iter().fold(0, |lanes, suspect| lanes | suspect.lanes);
+        for lane in set_lanes(doubtful & free) {
+            if free & 1 << lane == 0 {
+                continue;
+            }
+            for (pose, placed) in self.exact.poses.iter_mut().zip(&self.placed.poses) {
+                *pose = placed.map(|block| block[lane].into());
+            }
+            let hit =
+                self.suspects.0.iter().filter(|suspect| suspect.lanes & 1 << lane != 0).any(|suspect| {
+                    let keep = f64::from(self.screening.keep(&self.rules, self.exact.pair(suspect.solids)).0);
+                    let keep = keep.max(super::TOUCHING);
+                    self.exact.distance(suspect.solids, Goal::side_of(keep)) < keep
+                });
+            if hit {
+                free = wanted.after_hit(free, lane);
+            }
+        }
+        free
+    }
+
+    /// Walks the spheres, leaving what they cannot decide in `self.suspects`.
+    pub(super) fn screen(&mut self, lanes: u32, wanted: Wanted, survey: Option<Survey>) -> u32 {
+        self.suspects.0.clear();
+        let mut screen = Screen {
+            active: lanes,
+            wanted,
+            rules: &self.rules,
+            settings: &self.screening,
+            look: survey.unwrap_or(Survey {
+                margin_factor: if self.screening.ignore_margins { 0.0 } else { 1.0 },
+                beyond: self.screening.slack,
+            }),
+            listing: survey.is_some(),
+            suspects: &mut self.suspects,
+        };
+        dispatch!(simd => self.placed.traverse(simd, self.robot, self.scene, &mut screen));
+        screen.active
+    }
+}

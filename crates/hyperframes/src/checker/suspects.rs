@@ -1,0 +1,164 @@
+//! The pairs of solids that the spheres could not clear, and their exact poses.
+
+use lanes::{Pose, set_lanes};
+
+use super::Pair;
+use crate::exact::{self, Couple};
+use crate::robot::{Group, RobotModel};
+use crate::scene::Scene;
+
+/// What a robot's solid is near.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Other {
+    Object(usize),
+    Solid(usize),
+}
+
+/// Two solids. The first is the robot's, and is placed in the frame of the other.
+pub(super) type Solids = (usize, Other);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Suspect {
+    pub(super) solids: Solids,
+    /// The configurations in which they are near.
+    pub(super) lanes: u32,
+    /// The least gap between their spheres, in metres.
+    pub(super) gap: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Suspects(pub(super) Vec<Suspect>);
+
+impl Suspects {
+    pub(super) fn add(&mut self, solids: Solids, lane: usize, gap: f32) {
+        // The walk finishes with one pair before it moves on, so a match is nearly always recent.
+        match self.0.iter_mut().rev().take(64).find(|suspect| suspect.solids == solids) {
+            Some(suspect) => (suspect.lanes, suspect.gap) = (suspect.lanes | 1 << lane, suspect.gap.min(gap)),
+            None => self.0.push(Suspect { solids, lanes: 1 << lane, gap }),
+        }
+    }
+}
+
+/// What the lanes of a gap measure.
+#[derive(Clone, Copy)]
+pub(super) enum Measured<'a> {
+    /// Each sphere of a group, against an object.
+    Object(&'a Group, usize),
+    /// One sphere of a group, against each sphere of another.
+    Link(&'a Group, usize, &'a Group),
+}
+
+impl Measured<'_> {
+    pub(super) fn pair(self) -> Pair {
+        match self {
+            Self::Object(group, object) => Pair::Object(group.link, object),
+            Self::Link(group, _, other) => Pair::Links(group.link, other.link),
+        }
+    }
+
+    /// About how much more than the gap the true distance may be.
+    pub(super) fn excess(self) -> f32 {
+        match self {
+            Self::Object(group, _) => group.excess,
+            Self::Link(group, _, other) => group.excess + other.excess,
+        }
+    }
+
+    /// For each of `spheres`, its lane and the solids that its gap concerns.
+    pub(super) fn solids(self, spheres: u32) -> impl Iterator<Item = (usize, Solids)> {
+        set_lanes(spheres).map(move |lane| match self {
+            Self::Object(group, object) => (lane, (group.solids[lane] as usize, Other::Object(object))),
+            Self::Link(group, sphere, other) => {
+                (lane, (group.solids[sphere] as usize, Other::Solid(other.solids[lane] as usize)))
+            }
+        })
+    }
+}
+
+/// The robot in one configuration, in `f64`.
+pub(super) struct Exact<'a> {
+    robot: &'a RobotModel,
+    scene: &'a Scene,
+    pub(super) joints: Vec<f64>,
+    pub(super) poses: Vec<Pose<f64>>,
+}
+
+impl<'a> Exact<'a> {
+    pub(super) fn new(robot: &'a RobotModel, scene: &'a Scene) -> Self {
+        Self {
+            robot,
+            scene,
+            joints: vec![0.0; robot.tree.dof()],
+            poses: vec![Pose::default(); robot.bodies.len()],
+        }
+    }
+
+    /// Places the bodies at `self.joints`.
+    pub(super) fn place(&mut self) {
+        self.robot.tree.forward::<f64>((), &self.joints, &mut self.poses);
+    }
+
+    pub(super) fn pair(&self, (solid, other): Solids) -> Pair {
+        let link = self.robot.solids[solid].link;
+        match other {
+            Other::Object(object) => Pair::Object(link, object),
+            Other::Solid(other) => Pair::Links(link, self.robot.solids[other].link),
+        }
+    }
+
+    pub(super) fn couple(&self, (solid, other): Solids) -> Couple<'a> {
+        let other = match other {
+            Other::Object(object) => &self.scene.solids[object],
+            Other::Solid(other) => &self.robot.solids[other].solid,
+        };
+        Couple::whole(&self.robot.solids[solid].solid, other)
+    }
+
+    /// The first solid's pose in the other's frame, given the poses of the bodies.
+    pub(super) fn relative(&self, bodies: &[Pose<f64>], (solid, other): Solids) -> Pose<f64> {
+        let in_world = |solid: usize| {
+            bodies[self.robot.solids[solid].body].compose(&self.robot.solids[solid].solid.pose)
+        };
+        match other {
+            Other::Object(object) => self.scene.solids[object].pose.relative(&in_world(solid)),
+            Other::Solid(other) => in_world(other).relative(&in_world(solid)),
+        }
+    }
+
+    pub(super) fn distance(&self, solids: Solids, goal: exact::Goal) -> f64 {
+        exact::distance(self.couple(solids), &self.relative(&self.poses, solids), goal)
+    }
+
+    pub(super) fn is_nested(&self, solids: Solids) -> bool {
+        let couple = self.couple(solids);
+        let centre =
+            |body: usize, solid: &exact::Solid| self.poses[body].apply(solid.pose.apply(solid.centre));
+        let other_body = if let Other::Solid(other) = solids.1 { self.robot.solids[other].body } else { 0 };
+        let offset =
+            centre(self.robot.solids[solids.0].body, couple.mover) - centre(other_body, couple.other);
+        offset.norm_squared() <= (couple.mover.extent + couple.other.extent).powi(2)
+            && exact::nested(couple.mover, couple.other, &self.relative(&self.poses, solids))
+    }
+
+    /// Every checked pair of solids of which one lies inside the other's mesh. Their surfaces need not
+    /// be near, so no distance query finds them.
+    pub(super) fn all_nested(&self) -> impl Iterator<Item = Solids> {
+        let is_mesh = |solid: &exact::Solid| matches!(solid.core, exact::Core::Mesh(_));
+        let meshes = self
+            .robot
+            .solids
+            .iter()
+            .enumerate()
+            .filter(move |(_, link)| link.body > 0 && is_mesh(&link.solid));
+        let with_objects = meshes.flat_map(|(solid, _)| {
+            (0..self.scene.solids.len()).map(move |object| (solid, Other::Object(object)))
+        });
+        let with_links =
+            self.robot.pairs.iter().flat_map(|pair| &pair.nestable).map(|&(a, b)| (a, Other::Solid(b)));
+        with_objects.chain(with_links).filter(|&solids| self.is_nested(solids))
+    }
+
+    pub(super) fn overlap_depth(&self, solids: Solids) -> f64 {
+        exact::overlap_depth(self.couple(solids), &self.relative(&self.poses, solids))
+    }
+}

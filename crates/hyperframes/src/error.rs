@@ -1,0 +1,44 @@
+//! What can be wrong with a robot's geometry or a scene.
+
+/// A robot or an object that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A solid has impossible dimensions.
+    #[error("`{owner}`: {cause}")]
+    Shape {
+        /// The link or object.
+        owner: String,
+        /// What is wrong with it.
+        cause: solids::Error,
+    },
+    /// A pose is not finite, not rigid, or too far away.
+    #[error("`{0}`: its pose must be a rotation and a position within {FARTHEST} m of the origin")]
+    Pose(String),
+    /// A margin is negative or not finite.
+    #[error("`{0}`: a margin must be between 0 and {FARTHEST} m, not {1}")]
+    Margin(String, f64),
+    /// The tree has no link of this name.
+    #[error("the robot has no link `{0}`")]
+    UnknownLink(String),
+    /// Two objects have one name.
+    #[error("the scene already has an object named `{0}`")]
+    RepeatedObject(String),
+    /// A mesh was given as an obstacle.
+    #[error("`{0}`: an obstacle must be a box, a sphere, a cylinder or a capsule")]
+    MeshObstacle(String),
+}
+
+/// The most that a position or a margin may be, in metres.
+pub(crate) const FARTHEST: f64 = 10_000.0;
+
+pub(crate) fn check_margin(owner: &str, margin: f64) -> Result<(), Error> {
+    if (0.0..=FARTHEST).contains(&margin) { Ok(()) } else { Err(Error::Margin(owner.into(), margin)) }
+}
+
+pub(crate) fn check_solid(owner: &str, shape: &solids::Shape, pose: &lanes::Pose<f64>) -> Result<(), Error> {
+    shape.validate().map_err(|cause| Error::Shape { owner: owner.into(), cause })?;
+    let lanes::Mat3 { x, y, z } = pose.rotation;
+    let skew = (x.cross(y) - z).norm() + (x.norm() - 1.0).abs() + (y.norm() - 1.0).abs() + x.dot(y).abs();
+    if skew < 1e-9 && pose.translation.norm() <= FARTHEST { Ok(()) } else { Err(Error::Pose(owner.into())) }
+}

@@ -1,0 +1,168 @@
+//! Torque is within its limits, by inverse dynamics on enclosures of whole intervals.
+
+use curves::{BSpline, Pieces};
+use kin::DynamicsScratch;
+use lanes::{Enclosure, WIDE_LANES, Wide, WideBlock, dispatch};
+
+use super::{Case, PeakUse, Refusal};
+use crate::Robot;
+
+/// An interval is halved until its bound is within the limit, and loose by less than this share of it.
+const LOOSENESS: f64 = 0.02;
+/// The share of a limit that covers `f64` rounding, which enclosures do not track.
+const ROUNDING: f64 = 1e-9;
+/// The most intervals that are examined for each piece, on average.
+const MOST_INTERVALS: usize = 4096;
+
+/// A part of one piece: its index, and two times.
+type Interval = (usize, f64, f64);
+
+/// Bounds on the torques over up to eight intervals at a time.
+struct Bounder<'a> {
+    robot: &'a Robot,
+    pieces: &'a Pieces,
+    /// Position, velocity and acceleration.
+    states: [Vec<Enclosure<WideBlock>>; 3],
+    scratch: DynamicsScratch<Enclosure<WideBlock>>,
+    /// The centre, slope and error of one derivative over one interval.
+    line: [Vec<f64>; 3],
+    torques: Vec<Enclosure<WideBlock>>,
+}
+
+impl<'a> Bounder<'a> {
+    fn new(robot: &'a Robot, pieces: &'a Pieces) -> Self {
+        let torques = vec![Enclosure::default(); robot.dof()];
+        let (states, line) =
+            (std::array::from_fn(|_| torques.clone()), std::array::from_fn(|_| vec![0.0; robot.dof()]));
+        Self { robot, pieces, states, scratch: DynamicsScratch::new(robot.tree()), line, torques }
+    }
+
+    fn enclose(&mut self, intervals: &[Interval]) {
+        let [centre, slope, error] = &mut self.line;
+        for (lane, &(piece, from, to)) in intervals.iter().enumerate() {
+            for (order, state) in self.states.iter_mut().enumerate() {
+                self.pieces.linear_enclosure(piece, from, to, order, centre, slope, error);
+                for (joint, value) in state.iter_mut().enumerate() {
+                    (value.centre[lane], value.slope[lane], value.error[lane]) =
+                        (centre[joint], slope[joint], error[joint]);
+                }
+            }
+        }
+        let (tree, [q, v, a]) = (self.robot.tree(), &self.states);
+        dispatch!(simd => tree.inverse_dynamics::<Enclosure<Wide<_>>>(simd, q, v, a, &mut self.scratch, &mut self.torques));
+    }
+}
+
+pub(super) fn within_limits(case: &mut Case) -> Result<(), Refusal> {
+    let (robot, limits) = (case.robot, &case.robot.limits.effort);
+    if !robot.limits.has_effort() {
+        return Ok(());
+    }
+    let mut bounder = Bounder::new(robot, &case.pieces);
+    let breaks = case.pieces.breaks();
+    let mut pending: Vec<Interval> =
+        (0..case.pieces.len()).map(|piece| (piece, breaks[piece], breaks[piece + 1])).collect();
+    let mut work_left = MOST_INTERVALS * pending.len();
+    let mut peaks = vec![0.0_f64; robot.dof()];
+    // No torque below the greatest that is certain needs a tight bound.
+    let mut certain = 0.0_f64;
+    while !pending.is_empty() {
+        let intervals = pending.split_off(pending.len().saturating_sub(WIDE_LANES));
+        bounder.enclose(&intervals);
+        for (lane, &(piece, from, to)) in intervals.iter().enumerate() {
+            let middle = (from + to) / 2.0;
+            let shares = bounder.torques.iter().zip(limits).map(|(torque, limit)| {
+                let (line, error) =
+                    (torque.centre[lane].abs() + torque.slope[lane].abs(), torque.error[lane]);
+                ((line - error) / limit, (line + error) / limit + ROUNDING)
+            });
+            let mut settled = true;
+            for (joint, (least, most)) in shares.clone().enumerate() {
+                certain = certain.max(least);
+                settled &= most <= (certain + LOOSENESS).min(1.0);
+                if least > 1.0 || most.is_nan() || (work_left == 0 && !settled) {
+                    let (name, limit) = (robot.joint_name(joint), limits[joint]);
+                    let needed = least * limit;
+                    return Err(Refusal::Effort(format!(
+                        "near {middle:.3} s, joint `{name}` needs an effort of {needed:.3} or more, and its limit is {limit}"
+                    )));
+                }
+            }
+            work_left = work_left.saturating_sub(1);
+            if settled {
+                peaks.iter_mut().zip(shares).for_each(|(peak, (_, most))| *peak = peak.max(most));
+            } else {
+                pending.extend([(piece, from, middle), (piece, middle, to)]);
+            }
+        }
+    }
+    let limited = peaks.iter().zip(limits).map(|(&peak, limit)| limit.is_finite().then_some(peak));
+    case.certificate.peak_use.effort = PeakUse::greatest(robot, limited);
+    Ok(())
+}
+
+/// Says which joint, if any, cannot hold the robot still at `q`.
+pub(crate) fn gravity_overload(robot: &Robot, q: &[f64]) -> Option<String> {
+    if !robot.limits.has_effort() {
+        return None;
+    }
+    let (rest, mut torques) = (vec![0.0; q.len()], vec![0.0; q.len()]);
+    robot.tree().inverse_dynamics::<f64>(
+        (),
+        q,
+        &rest,
+        &rest,
+        &mut DynamicsScratch::new(robot.tree()),
+        &mut torques,
+    );
+    let joint = torques.iter().zip(&robot.limits.effort).position(|(torque, limit)| torque.abs() > *limit)?;
+    let (name, needed, limit) = (robot.joint_name(joint), torques[joint].abs(), robot.limits.effort[joint]);
+    Some(format!("gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit}"))
+}
+
+/// The factor on time, at least 1, that brings the torques of a motion from rest to rest within their
+/// limits at samples, or the overload that no slowing cures. What is not gravity falls with its square.
+pub(crate) fn torque_time_scale(
+    robot: &Robot,
+    spline: &BSpline,
+    samples_per_piece: usize,
+) -> Result<f64, String> {
+    let (pieces, dof) = (spline.pieces(), robot.dof());
+    let breaks = pieces.breaks();
+    let sample = |index: usize| {
+        let (piece, share) =
+            (index / samples_per_piece, (index % samples_per_piece) as f64 / samples_per_piece as f64);
+        (piece, breaks[piece] + share * (breaks[piece + 1] - breaks[piece]))
+    };
+    let samples: Vec<_> = (0..pieces.len() * samples_per_piece).map(sample).collect();
+    let mut states: [_; 3] = std::array::from_fn(|_| vec![WideBlock::default(); dof]);
+    let (mut torques, mut scratch, mut row) =
+        (states[0].clone(), DynamicsScratch::new(robot.tree()), vec![0.0; dof]);
+    let mut squared = 1.0_f64;
+    // Each sample has two lanes: one in motion, and one whose rates stay zero.
+    for samples in samples.chunks(WIDE_LANES / 2) {
+        for (index, &(piece, time)) in samples.iter().enumerate() {
+            for (order, state) in states.iter_mut().enumerate() {
+                pieces.evaluate_into(piece, time, order, &mut row);
+                let lanes = 2 * index..2 * index + if order == 0 { 2 } else { 1 };
+                state.iter_mut().zip(&row).for_each(|(block, &value)| block[lanes.clone()].fill(value));
+            }
+        }
+        let [q, v, a] = &states;
+        dispatch!(simd => robot.tree().inverse_dynamics::<Wide<_>>(simd, q, v, a, &mut scratch, &mut torques));
+        for (index, &(_, time)) in samples.iter().enumerate() {
+            for (torque, &limit) in torques.iter().zip(&robot.limits.effort) {
+                let (gravity, motion) = (torque[2 * index + 1], torque[2 * index] - torque[2 * index + 1]);
+                if gravity.abs() >= limit {
+                    let overload = gravity_overload(robot, &spline.evaluate(time, 0));
+                    return Err(format!(
+                        "on the way, {}",
+                        overload.as_deref().unwrap_or("gravity alone takes a whole effort limit")
+                    ));
+                }
+                squared = squared.max(motion.abs() / (limit - gravity * motion.signum()));
+            }
+        }
+    }
+    Ok(squared.sqrt())
+}

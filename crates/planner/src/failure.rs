@@ -1,0 +1,31 @@
+//! Why a job gave no result.
+
+/// A job's failure, with a reason that names the joint, pair or file at fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// The input is wrong, and no amount of search would help.
+    #[error("{0}")]
+    Invalid(String),
+    /// The input is sound, but nothing was found that could be certified.
+    #[error("{0}")]
+    NoSolution(String),
+}
+
+impl From<hyperframes::Error> for Failure {
+    fn from(error: hyperframes::Error) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+/// Says how near a pair is, such as "`hand` and `table` overlap by about 3.1 mm".
+pub(crate) fn describe(checker: &hyperframes::Checker, near: hyperframes::Proximity) -> String {
+    let (first, second) = checker.names(near.pair);
+    let (distance, margin) = (near.distance * 1e3, checker.margin(near.pair) * 1e3);
+    if distance <= -0.005 {
+        format!("`{first}` and `{second}` overlap by about {:.2} mm", -distance)
+    } else if distance < 0.005 {
+        format!("`{first}` and `{second}` touch")
+    } else {
+        format!("`{first}` and `{second}` are {distance:.2} mm apart, with a margin of {margin:.2} mm")
+    }
+}

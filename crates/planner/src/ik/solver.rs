@@ -1,0 +1,215 @@
+//! Sixteen seeds at a time: LM onto the pose, then L-BFGS out of collision.
+
+use hyperframes::{Checker, Wanted};
+use lanes::{Block, LANES, set_lanes};
+use lm_lbfgs::{Lm, LockstepLbfgs, LockstepLm};
+use rand::{Rng, RngExt};
+use search::tune;
+
+use super::problems::{Escape, Reach, SolverBox};
+use super::target::{Kinematics, Miss, Target};
+use crate::Robot;
+use crate::failure::describe;
+
+/// The residual, in metres, below which `f32` stops making progress on a robot of ordinary size.
+const LANE_PRECISION: f64 = 2e-5;
+
+/// What came nearest to a solution, for the reason of a failure.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Nearest {
+    /// The least cost of a seed that missed the pose, and its joints.
+    missed: Option<(f32, Vec<f64>)>,
+    /// Joints that reach the pose in collision.
+    colliding: Option<Vec<f64>>,
+}
+
+impl Nearest {
+    /// Whether the pose was reached at all.
+    pub(crate) fn was_reached(&self) -> bool {
+        self.colliding.is_some()
+    }
+
+    pub(crate) fn reason(&self, robot: &Robot, checker: &mut Checker, target: &Target) -> String {
+        match (&self.colliding, &self.missed) {
+            (Some(q), _) => match checker.contacts(q).first() {
+                Some(&contact) => {
+                    format!("every solution that was found collides; in one, {}", describe(checker, contact))
+                }
+                None => "every solution that was found collides".into(),
+            },
+            (None, Some((_, q))) => {
+                format!("it is out of reach: the nearest attempt was {}", target.miss(robot, q))
+            }
+            (None, None) => "there was no time to try it".into(),
+        }
+    }
+}
+
+/// How hard one round works.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    /// It ends once this many seeds have reached the pose.
+    pub(crate) wanted: usize,
+    /// Whether solutions that collide are moved along the pose until they do not.
+    pub(crate) escape: bool,
+}
+
+/// The buffers of inverse kinematics for one robot.
+pub(crate) struct Solver<'a> {
+    robot: &'a Robot,
+    /// Turns are chosen to be near these joint values.
+    near: &'a [f64],
+    solver_box: SolverBox,
+    lanes: Kinematics<Block>,
+    lm: LockstepLm,
+    seeds: Vec<Block>,
+}
+
+impl<'a> Solver<'a> {
+    pub(crate) fn new(robot: &'a Robot, near: &'a [f64]) -> Self {
+        let (solver_box, lanes) = (SolverBox::new(robot), Kinematics::new(robot.tree()));
+        Self {
+            robot,
+            near,
+            solver_box,
+            lanes,
+            lm: LockstepLm::default(),
+            seeds: vec![Block::default(); robot.dof()],
+        }
+    }
+
+    /// Seeds lane `i` at the share `spread(i)` of the way from `centre` to a random state.
+    pub(crate) fn scatter(&mut self, centre: &[f64], spread: impl Fn(usize) -> f32, random: &mut impl Rng) {
+        let spreads = Block::from_fn(spread);
+        for (joint, (seeds, &centre)) in self.seeds.iter_mut().zip(centre).enumerate() {
+            let (lower, upper) = self.robot.sampled_range(joint, centre, centre);
+            let (centre, lower, width) = (centre as f32, lower as f32, (upper - lower) as f32);
+            let shares: [u16; LANES] = random.random();
+            *seeds = Block::from_fn(|lane| {
+                centre + spreads[lane] * (lower + width * f32::from(shares[lane]) / 65_535.0 - centre)
+            });
+        }
+    }
+
+    /// Moves lane `i`'s seed the share `pull(i)` of the way to the joint values that solutions should be near.
+    pub(crate) fn pull(&mut self, pull: impl Fn(usize) -> f32) {
+        let pulls = Block::from_fn(pull);
+        for (seeds, &near) in self.seeds.iter_mut().zip(self.near) {
+            *seeds = Block::from_fn(|lane| seeds[lane] + pulls[lane] * (near as f32 - seeds[lane]));
+        }
+    }
+
+    /// Solves from the seeds, and passes on each solution that `checker` finds free. They are accurate
+    /// only to `f32`: see [`Self::polish`].
+    pub(crate) fn solve(
+        &mut self,
+        target: &Target,
+        checker: &mut Checker,
+        effort: Effort,
+        nearest: &mut Nearest,
+        mut found: impl FnMut(Vec<f64>),
+    ) {
+        let reached = self.reach(target, effort.wanted, tune!("IKITER", 24) as u64);
+        if reached == 0 {
+            return self.note_miss(target, checker, nearest, found);
+        }
+        let free = self.free(checker, reached);
+        set_lanes(free).for_each(|lane| found(self.lane(lane)));
+        let colliding = reached & !free;
+        if let (None, Some(lane)) = (&nearest.colliding, set_lanes(colliding).next()) {
+            nearest.colliding = Some(self.lane(lane));
+        }
+        if effort.escape && colliding != 0 && self.robot.dof() > target.constraints() {
+            let _span = tracing::debug_span!("escape").entered();
+            let reach = Reach {
+                robot: self.robot,
+                target,
+                bounds: self.solver_box.bounds(),
+                scratch: &mut self.lanes,
+            };
+            if LockstepLbfgs::default()
+                .minimize(
+                    &mut Escape::new(reach, checker, colliding),
+                    &mut self.seeds,
+                    tune!("ESCITER", 16) as u64,
+                )
+                .is_ok()
+            {
+                let reached = self.reach(target, LANES, 6) & colliding;
+                set_lanes(self.free(checker, reached)).for_each(|lane| found(self.lane(lane)));
+            }
+        }
+    }
+
+    /// Runs LM on the seeds, and returns the lanes that reach the pose.
+    fn reach(&mut self, target: &Target, wanted: usize, iterations: u64) -> u32 {
+        let residual =
+            (target.safe_residual() / 2.0).clamp(LANE_PRECISION, 5e-5).max(1e-6 * self.robot.model.span());
+        self.lm.settings.cost_threshold = residual * residual / 2.0;
+        self.lm.settings.wanted = wanted;
+        self.lm.settings.damping.initial = tune!("DAMP", 0.02);
+        self.lm.settings.damping.factor = tune!("DAMPF", 4);
+        let mut reach =
+            Reach { robot: self.robot, target, bounds: self.solver_box.bounds(), scratch: &mut self.lanes };
+        self.lm.minimize(&mut reach, &mut self.seeds, iterations).map_or(0, |_| self.lm.converged())
+    }
+
+    /// No seed converged. The best may still be within a wide tolerance.
+    fn note_miss(
+        &mut self,
+        target: &Target,
+        checker: &mut Checker,
+        nearest: &mut Nearest,
+        mut found: impl FnMut(Vec<f64>),
+    ) {
+        let costs = self.lm.costs();
+        let lane = (0..LANES).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0);
+        let mut q = self.lane(lane);
+        if Self::polish(self.robot, target, &mut q).is_within_tolerance() {
+            self.seeds.iter_mut().zip(&q).for_each(|(seeds, &value)| seeds[lane] = value as f32);
+            if self.free(checker, 1 << lane) == 0 {
+                nearest.colliding = Some(q);
+            } else {
+                found(q);
+            }
+        } else if nearest.missed.as_ref().is_none_or(|(least, _)| costs[lane] < *least) {
+            nearest.missed = Some((costs[lane], q));
+        }
+    }
+
+    fn free(&self, checker: &mut Checker, lanes: u32) -> u32 {
+        checker.joints_mut().copy_from_slice(&self.seeds);
+        checker.free_lanes(lanes, Wanted::Each)
+    }
+
+    fn lane(&self, lane: usize) -> Vec<f64> {
+        let mut q: Vec<f64> = self.seeds.iter().map(|seeds| seeds[lane].into()).collect();
+        self.settle(&mut q);
+        q
+    }
+
+    /// Chooses each joint's turn, and removes what rounding left beyond a limit.
+    fn settle(&self, q: &mut [f64]) {
+        let limits = &self.robot.limits;
+        for (joint, value) in q.iter_mut().enumerate() {
+            *value = self
+                .robot
+                .nearest_turn(joint, *value, self.near[joint])
+                .clamp(limits.lower[joint], limits.upper[joint]);
+        }
+    }
+
+    /// Measures a solution in `f64`, after refining it there if it is not yet within tolerance.
+    pub(crate) fn polish(robot: &Robot, target: &Target, q: &mut [f64]) -> Miss {
+        let miss = target.miss(robot, q);
+        if miss.is_within_tolerance() {
+            return miss;
+        }
+        let mut lm = Lm::default();
+        lm.settings.cost_threshold = (target.safe_residual() / 4.0).powi(2) / 2.0;
+        (lm.settings.gradient_tolerance, lm.settings.step_tolerance) = (0.0, 0.0);
+        let bounds = problem::Bounds { lower: &robot.limits.lower, upper: &robot.limits.upper };
+        let mut reach = Reach { robot: robot, target, bounds, scratch: &mut Kinematics::new(robot.tree()) };
+        lm.minimize(&mut reach, q, 30).map_or(miss, |_| target.miss(robot, q))
+    }
+}

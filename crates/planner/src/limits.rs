@@ -1,0 +1,130 @@
+//! The limits of the planned joints.
+
+use curves::timing::RateLimits;
+use kin::Tree;
+
+use crate::Failure;
+
+/// A start or joint goal this far out of range is moved onto the limit.
+const FORGIVEN_OVERSHOOT: f64 = 1e-4;
+/// No joint value may be larger. Beyond it, `f32` places links too coarsely to search with.
+pub(crate) const LARGEST_VALUE: f64 = 1000.0;
+
+/// One value for each planned joint, in radians or metres and seconds. Infinity means no limit.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Limits {
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
+    pub velocity: Vec<f64>,
+    pub acceleration: Vec<f64>,
+    pub jerk: Vec<f64>,
+    /// In N·m or N.
+    pub effort: Vec<f64>,
+}
+
+impl Limits {
+    /// The limits on derivatives 1 to 3, with their keys.
+    pub(crate) fn rates(&self) -> [(&'static str, &[f64]); 3] {
+        [("velocity", &self.velocity), ("acceleration", &self.acceleration), ("jerk", &self.jerk)]
+    }
+
+    pub(crate) fn rate_limits(&self) -> RateLimits<'_> {
+        RateLimits { velocity: &self.velocity, acceleration: &self.acceleration, jerk: &self.jerk }
+    }
+
+    pub(crate) fn has_effort(&self) -> bool {
+        self.effort.iter().any(|effort| effort.is_finite())
+    }
+
+    pub(crate) fn validate(&self, tree: &Tree) -> Result<(), Failure> {
+        let magnitudes = self.rates().into_iter().chain([("effort", &self.effort[..])]);
+        for (key, values) in
+            magnitudes.clone().chain([("lower", &self.lower[..]), ("upper", &self.upper[..])])
+        {
+            if values.len() != tree.dof() {
+                return Err(Failure::Invalid(format!(
+                    "limits.{key} has {} values for {} joints",
+                    values.len(),
+                    tree.dof()
+                )));
+            }
+        }
+        for (index, kin::PlannedJoint { name, .. }) in tree.joints().iter().enumerate() {
+            let (lower, upper) = (self.lower[index], self.upper[index]);
+            if !(lower <= upper && lower <= LARGEST_VALUE && upper >= -LARGEST_VALUE) {
+                return Err(Failure::Invalid(format!(
+                    "joint `{name}` has no usable value between {lower} and {upper}"
+                )));
+            }
+            for (key, values) in magnitudes.clone() {
+                let limit = values[index];
+                if limit.is_nan() || limit <= 0.0 {
+                    return Err(Failure::Invalid(format!(
+                        "the {key} limit of joint `{name}` must be positive, not {limit}"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that there are the limits that timing needs.
+    pub(crate) fn require_rates(&self, tree: &Tree) -> Result<(), Failure> {
+        for (key, values) in &self.rates()[..2] {
+            if let Some(joint) = values.iter().position(|limit| limit.is_infinite()) {
+                let name = &tree.joints()[joint].name;
+                return Err(Failure::Invalid(format!(
+                    "joint `{name}` has no {key} limit, and timing needs one: under [robot], add \
+                     `limits = {{ {key} = VALUE }}`, with a number, a list or a table by joint"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks a start or a joint goal, called `what`. Values just out of range are moved and noted.
+    pub(crate) fn admit(
+        &self,
+        tree: &Tree,
+        what: &str,
+        q: &[f64],
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<f64>, Failure> {
+        check_values(tree, what, q)?;
+        let admit = |(index, joint): (usize, &kin::PlannedJoint)| {
+            let (value, lower, upper, name) = (q[index], self.lower[index], self.upper[index], &joint.name);
+            let inside = value.clamp(lower, upper);
+            let excess = (value - inside).abs();
+            if excess > FORGIVEN_OVERSHOOT * (1.0 + 1e-9) {
+                return Err(Failure::Invalid(format!(
+                    "{what}: joint `{name}` is at {value}, which is {excess:.4} outside its range of {lower} to {upper}"
+                )));
+            }
+            if excess > 0.0 {
+                notes.push(format!(
+                    "{what}: joint `{name}` was {excess:.1e} out of range, and was moved onto its limit"
+                ));
+            }
+            Ok(inside)
+        };
+        tree.joints().iter().enumerate().map(admit).collect()
+    }
+}
+
+/// Checks that `q`, called `what`, has a usable number for each joint.
+pub(crate) fn check_values(tree: &Tree, what: &str, q: &[f64]) -> Result<(), Failure> {
+    if q.len() != tree.dof() {
+        let names: Vec<_> = tree.joints().iter().map(|joint| joint.name.as_str()).collect();
+        let (given, wanted, names) = (q.len(), names.len(), names.join(", "));
+        return Err(Failure::Invalid(format!(
+            "{what} has {given} values, but the robot has {wanted} planned joints: {names}"
+        )));
+    }
+    match q.iter().zip(tree.joints()).find(|(value, _)| value.is_nan() || value.abs() > LARGEST_VALUE) {
+        Some((value, kin::PlannedJoint { name, .. })) => Err(Failure::Invalid(format!(
+            "{what}: joint `{name}` is at {value}, and must be within ±{LARGEST_VALUE}"
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,210 @@
+//! The trajectory problem: least time, within the rate limits and clear of obstacles.
+
+use curves::BSpline;
+use hyperframes::{Checker, Penalty};
+use lanes::{Real, Simd, WIDE_LANES, Wide, WideBlock, dispatch};
+use problem::{Bounds, Objective};
+
+use super::clearance::Clearance;
+use super::knots::{DEGREE, Guess};
+use super::metric::{Metric, Variables};
+use super::rates::{Rates, group_block};
+use crate::Robot;
+
+/// Position, velocity and acceleration at one end of a trajectory.
+#[derive(Clone, Debug)]
+pub(super) struct Boundary(pub(super) [Vec<f64>; 3]);
+
+impl Boundary {
+    pub(super) fn at_rest(position: &[f64]) -> Self {
+        Self([position.to_vec(), vec![0.0; position.len()], vec![0.0; position.len()]])
+    }
+}
+
+/// A control point that a boundary fixes: a quadratic in the duration.
+#[derive(Clone, Debug)]
+struct Pinned {
+    block: usize,
+    powers: [WideBlock; 3],
+}
+
+/// The cost is log T plus penalties. The variables are the free control points, row by row, then log T.
+#[derive(Clone, Debug)]
+pub(super) struct Cost {
+    dof: usize,
+    rows: usize,
+    pub(super) knots: Vec<f64>,
+    pinned: Vec<Pinned>,
+    lower: Vec<f64>,
+    upper: Vec<f64>,
+    pub(super) rates: Rates,
+    pub(super) clearance: Clearance,
+    /// The last point that was evaluated, and the gradient there.
+    x: Variables,
+    gradient: Variables,
+    metric: Metric,
+    work: Variables,
+}
+
+impl Cost {
+    /// Returns the problem, and the guess as its variables.
+    pub(super) fn new(
+        robot: &Robot,
+        guess: Guess,
+        boundaries: &[Boundary; 2],
+        penalty: Penalty,
+    ) -> (Self, Vec<f64>) {
+        let Guess { knots, points, duration } = guess;
+        let (dof, rows) = (robot.dof(), knots.len() - DEGREE - 1);
+        let groups = dof.div_ceil(WIDE_LANES);
+        let mut pinned = Vec::new();
+        for (Boundary(state), (first, end)) in boundaries.iter().zip([(0, 0.0), (rows - DEGREE, 1.0)]) {
+            for (row, group) in
+                (first..first + DEGREE).flat_map(|row| (0..groups).map(move |group| (row, group)))
+            {
+                // A control point is the blossom of the end's Taylor polynomial at its three knots.
+                let [a, b, c] = [1, 2, 3].map(|offset| knots[row + offset] - end);
+                let factors = [1.0, (a + b + c) / 3.0, (a * b + b * c + c * a) / 6.0];
+                let powers = [0, 1, 2].map(|order| {
+                    WideBlock(group_block(&state[order], group).map(|value| value * factors[order]))
+                });
+                pinned.push(Pinned { block: group * rows + row, powers });
+            }
+        }
+        let bounds =
+            |limits: &[f64], log_time: f64| [limits.repeat(rows - 2 * DEGREE), vec![log_time]].concat();
+        let zeros = Variables::zeros(groups * rows);
+        let cost = Self {
+            dof,
+            rows,
+            pinned,
+            lower: bounds(&robot.limits.lower, duration.ln() - 5.0),
+            upper: bounds(&robot.limits.upper, duration.ln() + 5.0),
+            rates: Rates::new(&robot.limits, &knots),
+            clearance: Clearance::new(robot, penalty, rows),
+            knots,
+            x: zeros.clone(),
+            gradient: zeros.clone(),
+            metric: Metric::new(rows, groups),
+            work: zeros,
+        };
+        (cost, [&points[DEGREE * dof..(rows - DEGREE) * dof], &[duration.ln()]].concat())
+    }
+
+    /// The spline at `x`, in seconds.
+    pub(super) fn spline(&mut self, x: &[f64]) -> Option<BSpline> {
+        self.place(x);
+        let point = |index: usize| {
+            let (row, joint) = (index / self.dof, index % self.dof);
+            self.x.blocks[joint / WIDE_LANES * self.rows + row][joint % WIDE_LANES]
+        };
+        let knots = self.knots.iter().map(|knot| knot * self.x.log_time.exp()).collect();
+        BSpline::new(DEGREE, knots, self.dof, (0..self.rows * self.dof).map(point).collect()).ok()
+    }
+
+    #[inline(always)]
+    fn place(&mut self, x: &[f64]) {
+        unpack(x, self.dof, self.rows, &mut self.x);
+        let time = self.x.log_time.exp();
+        for Pinned { block, powers: [position, velocity, acceleration] } in &self.pinned {
+            self.x.blocks[*block] = WideBlock::from_fn(|lane| {
+                position[lane] + time * (velocity[lane] + time * acceleration[lane])
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn evaluate<S: Simd>(&mut self, simd: S, checker: &mut Checker, x: &[f64], gradient: &mut [f64]) -> f64 {
+        self.place(x);
+        self.gradient.blocks.fill(WideBlock::default());
+        self.gradient.log_time = 1.0;
+        let penalties = self.rates.evaluate(simd, &self.x, &mut self.gradient)
+            + self.clearance.evaluate(simd, checker, &self.x, &mut self.gradient);
+        let time = Wide::broadcast(simd, self.x.log_time.exp());
+        let mut by_time = Wide::splat(simd, 0.0);
+        for Pinned { block, powers: [_, velocity, acceleration] } in &self.pinned {
+            let moves =
+                Wide::load(simd, acceleration).mul_add(time + time, Wide::load(simd, velocity)) * time;
+            by_time = moves.mul_add(Wide::load(simd, &self.gradient.blocks[*block]), by_time);
+        }
+        self.gradient.log_time += by_time.sum();
+        pack(&self.gradient, self.dof, self.rows, gradient);
+        // Measured from the least log T, the cost is positive and does not depend on the unit of time.
+        self.x.log_time - self.lower[x.len() - 1] + penalties
+    }
+
+    #[inline(always)]
+    fn precondition<S: Simd>(&mut self, simd: S, vector: &mut [f64]) {
+        use lanes::Ordered;
+        self.metric.clear();
+        self.rates.stiffen(simd, &mut self.metric);
+        self.clearance.stiffen(simd, &mut self.metric);
+        // A control point that is pressed against its joint's limit is not free to move.
+        let (zero, wall) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1e9));
+        for group in 0..self.dof.div_ceil(WIDE_LANES) {
+            let [lower, upper] =
+                [&self.lower, &self.upper].map(|limits| group_block(&limits[..self.dof], group));
+            for block in group * self.rows..(group + 1) * self.rows {
+                let point = Wide::load(simd, &self.x.blocks[block]);
+                let falling = zero.less(Wide::load(simd, &self.gradient.blocks[block]));
+                let room =
+                    Wide::select(falling, point - Wide::load(simd, &lower), Wide::load(simd, &upper) - point);
+                let diagonal = &mut self.metric.band[block][0];
+                *diagonal = (Wide::load(simd, diagonal) + Wide::select(zero.less(room), zero, wall)).store();
+            }
+        }
+        self.metric.factor(simd);
+        unpack(vector, self.dof, self.rows, &mut self.work);
+        self.metric.solve(simd, &mut self.work);
+        pack(&self.work, self.dof, self.rows, vector);
+    }
+}
+
+#[inline(always)]
+fn unpack(flat: &[f64], dof: usize, rows: usize, variables: &mut Variables) {
+    for (group, blocks) in variables.blocks.chunks_exact_mut(rows).enumerate() {
+        for (block, row) in blocks[DEGREE..rows - DEGREE].iter_mut().zip(flat.chunks_exact(dof)) {
+            *block = group_block(row, group);
+        }
+    }
+    variables.log_time = flat[flat.len() - 1];
+}
+
+#[inline(always)]
+fn pack(variables: &Variables, dof: usize, rows: usize, flat: &mut [f64]) {
+    for (group, blocks) in variables.blocks.chunks_exact(rows).enumerate() {
+        for (block, row) in blocks[DEGREE..rows - DEGREE].iter().zip(flat.chunks_exact_mut(dof)) {
+            for (lane, &value) in block.iter().enumerate() {
+                if let Some(out) = row.get_mut(group * WIDE_LANES + lane) {
+                    *out = value;
+                }
+            }
+        }
+    }
+    flat[flat.len() - 1] = variables.log_time;
+}
+
+/// A [`Cost`] with the checker that it needs.
+pub(super) struct Posed<'a, 'cell> {
+    pub(super) cost: &'a mut Cost,
+    pub(super) checker: &'a mut Checker<'cell>,
+}
+
+impl Objective for Posed<'_, '_> {
+    fn dimension(&self) -> usize {
+        self.cost.lower.len()
+    }
+
+    fn evaluate(&mut self, x: &[f64], gradient: &mut [f64]) -> f64 {
+        dispatch!(simd => self.cost.evaluate(simd, self.checker, x, gradient))
+    }
+
+    fn bounds(&self) -> Option<Bounds<'_>> {
+        Some(Bounds { lower: &self.cost.lower, upper: &self.cost.upper })
+    }
+
+    fn precondition(&mut self, vector: &mut [f64]) -> bool {
+        dispatch!(simd => self.cost.precondition(simd, vector));
+        true
+    }
+}

@@ -1,0 +1,138 @@
+//! A robot, prepared once and shared by every task that uses it.
+
+use std::f64::consts::TAU;
+
+use hyperframes::{Link, Margins, RobotModel};
+use kin::{Frame, Tree};
+
+use crate::limits::LARGEST_VALUE;
+use crate::{Failure, Limits};
+
+/// What a [`Robot`] is made from.
+#[derive(Clone, Debug)]
+pub struct RobotParts {
+    /// The kinematics, with the planned joints chosen.
+    pub tree: Tree,
+    /// The collision geometry.
+    pub links: Vec<Link>,
+    /// Pairs of links that are never checked against each other.
+    pub ignored_pairs: Vec<(String, String)>,
+    /// For the tree's planned joints.
+    pub limits: Limits,
+    /// The frame that pose goals are for, unless they name another.
+    pub tool: Option<String>,
+    /// The least distance to the scene, in metres.
+    pub margin: f64,
+    /// The least distance between links, in metres.
+    pub self_margin: f64,
+}
+
+/// Kinematics, limits and a sphere cover. It is costly to make and immutable: share it in an `Arc`.
+#[derive(Clone, Debug)]
+pub struct Robot {
+    pub(crate) model: RobotModel,
+    pub(crate) limits: Limits,
+    tool: Option<String>,
+    /// Whether a whole turn of each joint leaves every link where it was.
+    pub(crate) periodic: Vec<bool>,
+    /// About how far a unit of each joint moves the robot, in metres.
+    pub(crate) levers: Vec<f64>,
+}
+
+impl Robot {
+    /// Checks the parts, and covers the links with spheres.
+    pub fn new(parts: RobotParts) -> Result<Self, Failure> {
+        let RobotParts { tree, links, ignored_pairs, limits, tool, margin, self_margin } = parts;
+        if tree.dof() == 0 {
+            return Err(Failure::Invalid("the robot has no joint to plan".into()));
+        }
+        limits.validate(&tree)?;
+        if let Some(tool) = tool.as_ref().filter(|tool| tree.frame(tool).is_none()) {
+            return Err(Failure::Invalid(format!("tool: the robot has no link or frame `{tool}`")));
+        }
+        let mut periodic = vec![true; tree.dof()];
+        for body in &tree.bodies()[1..] {
+            periodic[body.joint] &= !body.prismatic && body.multiplier.get().fract() == 0.0;
+        }
+        let ranges: Vec<_> = limits.lower.iter().copied().zip(limits.upper.iter().copied()).collect();
+        let model = RobotModel::new(
+            tree,
+            links,
+            &ignored_pairs,
+            Margins { scene: margin, own: self_margin },
+            &ranges,
+        )?;
+        let levers = model.levers().into_iter().map(|lever| lever.max(model.cover_excess())).collect();
+        Ok(Self { model, limits, tool, periodic, levers })
+    }
+
+    /// The kinematics and dynamics.
+    pub fn tree(&self) -> &Tree {
+        self.model.tree()
+    }
+
+    /// The collision geometry.
+    pub fn collision_model(&self) -> &RobotModel {
+        &self.model
+    }
+
+    /// The limits of the planned joints.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// The planned joints, in the order of every joint vector.
+    pub fn joint_names(&self) -> impl Iterator<Item = &str> {
+        self.tree().joints().iter().map(|joint| joint.name.as_str())
+    }
+
+    /// The frame that pose goals are for, unless they name another.
+    pub fn tool(&self) -> Option<&str> {
+        self.tool.as_deref()
+    }
+
+    pub(crate) fn dof(&self) -> usize {
+        self.tree().dof()
+    }
+
+    pub(crate) fn joint_name(&self, joint: usize) -> &str {
+        &self.tree().joints()[joint].name
+    }
+
+    /// The frame of `link`, or of the tool.
+    pub(crate) fn frame(&self, link: Option<&str>) -> Result<Frame, String> {
+        let name = link.or(self.tool()).ok_or("a pose needs a `link`, since the robot has no `tool`")?;
+        self.tree().frame(name).ok_or_else(|| format!("the robot has no link or frame `{name}`"))
+    }
+
+    /// Whether a joint turns without end, so that its goals are angles and not counts of turns.
+    pub(crate) fn is_endless(&self, joint: usize) -> bool {
+        self.periodic[joint]
+            && self.limits.lower[joint].is_infinite()
+            && self.limits.upper[joint].is_infinite()
+    }
+
+    /// The value that is whole turns from `value`, in range, and nearest `near`; else `value`.
+    pub(crate) fn nearest_turn(&self, joint: usize, value: f64, near: f64) -> f64 {
+        let fewest = ((self.limits.lower[joint] - value) / TAU).ceil();
+        let most = ((self.limits.upper[joint] - value) / TAU).floor();
+        if !(self.periodic[joint] && fewest <= most) {
+            return value;
+        }
+        value + TAU * ((near - value) / TAU).round().clamp(fewest, most)
+    }
+
+    /// The part of a joint's range that is worth sampling for a motion between `from` and `to`.
+    pub(crate) fn sampled_range(&self, joint: usize, from: f64, to: f64) -> (f64, f64) {
+        let (lower, upper) = (self.limits.lower[joint], self.limits.upper[joint]);
+        // Past half a turn beyond the ends, a turning joint only repeats itself.
+        let beyond = if self.periodic[joint] {
+            TAU / 2.0
+        } else if (upper - lower).is_finite() {
+            LARGEST_VALUE
+        } else {
+            TAU
+        };
+        (lower.max(from.min(to) - beyond), upper.min(from.max(to) + beyond))
+    }
+}

@@ -1,0 +1,87 @@
+//! The space that is searched, and sampling along its edges.
+
+use lanes::{Block, LANES};
+
+pub(crate) const ALL_LANES: u32 = (1 << LANES) - 1;
+
+/// Says which states are free. Sets of lanes have a bit for each, with lane 0 lowest.
+pub trait Validity {
+    /// The states to be judged: a block for each coordinate, a state in each lane.
+    fn states(&mut self) -> &mut [Block];
+
+    /// The lanes whose states are free.
+    fn each_free(&mut self) -> u32;
+
+    /// How many of the first `count` lanes are free before one that is not.
+    fn free_prefix(&mut self, count: usize) -> usize {
+        count.min(self.each_free().trailing_ones() as usize)
+    }
+
+    /// Whether the first `count` lanes are all free.
+    fn all_free(&mut self, count: usize) -> bool {
+        self.free_prefix(count) == count
+    }
+
+    /// The last word on an edge whose samples were all free.
+    fn confirm(&mut self, _from: &[f32], _to: &[f32]) -> bool {
+        true
+    }
+}
+
+/// A box of states, and how finely to sample it.
+#[derive(Clone, Debug)]
+pub struct Space {
+    /// The least value of each coordinate; finite.
+    pub lower: Vec<f32>,
+    /// The greatest.
+    pub upper: Vec<f32>,
+    /// Samples per unit of each coordinate. They also weigh the distance between states, which is
+    /// Euclidean and counted in samples.
+    pub density: Vec<f32>,
+}
+
+impl Space {
+    pub(crate) fn dimension(&self) -> usize {
+        self.density.len()
+    }
+
+    pub(crate) fn steps(&self, from: &[f32], to: &[f32]) -> f32 {
+        weighted_distance(&self.density, from, to)
+    }
+
+    /// Whether the samples of an edge are free, its end included and its start not.
+    pub(crate) fn edge_is_free(&self, validity: &mut impl Validity, from: &[f32], to: &[f32]) -> bool {
+        let samples = (self.steps(from, to) as usize + 1).max(2);
+        let batches = samples.div_ceil(LANES);
+        let count = samples.div_ceil(batches);
+        // Each batch spans the whole edge, so that the first one finds most collisions.
+        (0..batches).all(|batch| {
+            place(
+                validity,
+                from,
+                to,
+                (batches - batch) as f32 / (count * batches) as f32,
+                1.0 / count as f32,
+            );
+            validity.all_free(count)
+        }) && validity.confirm(from, to)
+    }
+}
+
+pub(crate) fn weighted_distance(weights: &[f32], from: &[f32], to: &[f32]) -> f32 {
+    from.iter().zip(to).zip(weights).map(|((a, b), weight)| ((b - a) * weight).powi(2)).sum::<f32>().sqrt()
+}
+
+/// Puts lane `i` at the fraction `first + i * stride` of an edge, or at its end if that is beyond.
+pub(crate) fn place(validity: &mut impl Validity, from: &[f32], to: &[f32], first: f32, stride: f32) {
+    let fractions = Block::from_fn(|lane| (first + stride * lane as f32).min(1.0));
+    for ((state, &from), &to) in validity.states().iter_mut().zip(from).zip(to) {
+        *state = Block::from_fn(|lane| from + fractions[lane] * (to - from));
+    }
+}
+
+pub(crate) fn interpolate(from: &[f32], to: &[f32], fraction: f32, out: &mut [f32]) {
+    for ((out, from), to) in out.iter_mut().zip(from).zip(to) {
+        *out = from + fraction * (to - from);
+    }
+}

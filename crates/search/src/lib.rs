@@ -1,0 +1,25 @@
+//! Finds and shortens paths through a box-bounded space, asking about sixteen states at a time.
+//!
+//! It knows nothing of robots: a [`Validity`] says which states are free. Edges are sampled, so a path
+//! is a proposal, unless [`Validity::confirm`] proves each edge.
+
+mod connect;
+mod edges;
+mod path;
+mod shorten;
+mod tree;
+
+pub use connect::Connect;
+pub use edges::{Space, Validity};
+pub use path::Path;
+pub use shorten::shorten;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! tune {
+    ($name:literal, $default:expr) => {{
+        static V: std::sync::LazyLock<f64> =
+            std::sync::LazyLock::new(|| std::env::var($name).map_or($default as f64, |v| v.parse().unwrap()));
+        *V
+    }};
+}

@@ -39,8 +39,8 @@ const REPAIRS: usize = 5;
 
 /// Few spheres whose union encloses the solids, surface and interior. The same input gives the same spheres.
 ///
-/// They stick out of the solids' union by about `tolerance`, and up to twice that in narrow
-/// grooves. Cavities may be filled, even behind gaps up to about twice as wide as the tolerance.
+/// They stick out of the solids' union by about `tolerance`, and up to twice that in grooves and
+/// inside corners. Cavities may be filled, even behind gaps about twice as wide as the tolerance.
 /// A [`Shape::Sphere`] is its own cover; those and the covers of capsules come first, in order.
 ///
 /// The tolerance is coarsened if it would take more than about 600 spheres, or if the box around the

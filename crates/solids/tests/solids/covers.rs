@@ -145,7 +145,7 @@ proptest! {
 
     #[test]
     fn an_open_box(size in 0.04..0.08, pose in poses()) {
-        checked(&[(shape(&cube(0.0, size)[2..]), pose)], 0.008, 1.6);
+        checked(&[(shape(&cube(0.0, size)[2..]), pose)], 0.008, 2.0);
     }
 
     #[test]

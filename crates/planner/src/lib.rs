@@ -3,6 +3,7 @@
 mod cell;
 mod certificate;
 mod failure;
+pub mod files;
 mod ik;
 mod limits;
 mod optimise;

@@ -1,0 +1,91 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, value_parser};
+use planner::files::{EXAMPLES, Example};
+
+/// Proven, near time-optimal motion for robot arms.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 if every task is ok, 2 if any is invalid, otherwise 1.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Plan a timed, collision-free trajectory from a start to a goal
+    Plan {
+        /// A .toml, .yaml or .json task, or a .jsonl batch
+        task: PathBuf,
+        /// Give proven straight segments, with no timing
+        #[arg(long)]
+        path_only: bool,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Find collision-free joint values that reach a pose
+    Ik {
+        /// A .toml, .yaml or .json task, or a .jsonl batch
+        task: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Plan a built-in example; needs no files
+    Demo {
+        /// Which example
+        #[arg(value_parser = example(), default_value = EXAMPLES[0].name)]
+        name: &'static Example,
+        /// Give proven straight segments, with no timing
+        #[arg(long)]
+        path_only: bool,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Write a built-in example's task file, to start from
+    Example {
+        /// Which example
+        #[arg(value_parser = example())]
+        name: &'static Example,
+        /// The folder to write in
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+}
+
+/// What every job accepts.
+#[derive(Args)]
+pub struct Options {
+    /// Write the results to a .json or .jsonl file, or to standard output with `-`; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub out: Vec<PathBuf>,
+    /// A robot file that replaces each task's robot
+    #[arg(long, value_name = "FILE")]
+    pub robot: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Replaces each task's seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Replaces each task's timeout
+    #[arg(long, value_name = "SECONDS", value_parser = timeout, allow_negative_numbers = true)]
+    pub timeout: Option<Duration>,
+    /// Show each stage, with its time, on standard error
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+fn example() -> impl TypedValueParser<Value = &'static Example> {
+    PossibleValuesParser::new(
+        EXAMPLES.iter().map(|example| PossibleValue::new(example.name).help(example.about)),
+    )
+    .try_map(|name| Example::named(&name))
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    tasks::timeout_from_seconds(text.parse().map_err(|_| "expected a number of seconds")?)
+}

@@ -1,0 +1,37 @@
+//! What stops a whole run, as opposed to one task.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// The exit status for input that breaks a rule. Clap uses the same for bad arguments.
+pub const INVALID: u8 = 2;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("--out {}: the name must end in .json or .jsonl; other formats are not supported by this version", .0.display())]
+    Extension(PathBuf),
+    #[error("--out {}: this is an input of the run, and is left as it is", .0.display())]
+    IsInput(PathBuf),
+    #[error("--out {}: this holds a task, a robot or a scene, and is left as it is", .0.display())]
+    HoldsInput(PathBuf),
+    #[error("{} cannot be created: {cause}", path.display())]
+    Create { path: PathBuf, cause: io::Error },
+    #[error("{} cannot be written: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{} exists already; remove it, or choose another folder", .0.display())]
+    Exists(PathBuf),
+    #[error("{} holds no task", .0.display())]
+    NoTasks(PathBuf),
+    #[error("the threads cannot be started: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl Error {
+    pub fn exit_code(&self) -> ExitCode {
+        match self {
+            Self::Write { .. } | Self::Threads(_) => ExitCode::FAILURE,
+            _ => ExitCode::from(INVALID),
+        }
+    }
+}

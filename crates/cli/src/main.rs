@@ -1,0 +1,39 @@
+//! The `elbowroom` command: arguments, files and the terminal. The work is done in `planner`.
+
+mod arguments;
+mod error;
+mod example;
+mod output;
+mod run;
+mod summary;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use planner::files::Job;
+
+use arguments::{Arguments, Command};
+use run::{Input, run};
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Plan { task, path_only, options } => run(Input::File(task), planning(path_only), options),
+        Command::Ik { task, options } => run(Input::File(task), Job::Ik, options),
+        Command::Demo { name, path_only, options } => run(Input::Example(name), planning(path_only), options),
+        Command::Example { name, dir } => example::write(name, &dir).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|error| {
+        tell(io::stderr(), format_args!("error: {error}"));
+        error.exit_code()
+    })
+}
+
+fn planning(path_only: bool) -> Job {
+    if path_only { Job::Path } else { Job::Plan }
+}
+
+/// Writes a line for people. Unlike `println!`, it does not panic if nobody is listening.
+fn tell(mut stream: impl Write, text: impl std::fmt::Display) {
+    let _ = writeln!(stream, "{text}");
+}

@@ -1,0 +1,37 @@
+//! Keeps a run from replacing a file that it turns out to read. A batch names its robots, scenes
+//! and meshes only as it streams, so this cannot be settled at the start.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::error::Error;
+
+/// The outputs that would replace a file of unknown use.
+#[derive(Default)]
+pub struct Guard {
+    watched: Vec<PathBuf>,
+    clash: OnceLock<PathBuf>,
+}
+
+impl Guard {
+    pub(super) fn watch(&mut self, output: &Path) {
+        self.watched.push(output.into());
+    }
+
+    /// Takes note of a file that the run reads.
+    pub fn note_input(&self, input: &Path) {
+        if let Some(output) = self.watched.iter().find(|output| is_same_file(input, output)) {
+            self.clash.get_or_init(|| output.clone());
+        }
+    }
+
+    /// Fails if any input so far is also an output.
+    pub fn check(&self) -> Result<(), Error> {
+        self.clash.get().map_or(Ok(()), |output| Err(Error::IsInput(output.clone())))
+    }
+}
+
+/// Under any spelling or link. The comparison opens both, which would disturb a named pipe.
+pub(super) fn is_same_file(input: &Path, output: &Path) -> bool {
+    input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
+}

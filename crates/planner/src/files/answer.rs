@@ -1,0 +1,183 @@
+//! The result of one task, and its JSON form.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use curves::BSpline;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::LoadedRobot;
+use crate::{Certificate, Failure, IkSolutions, Plan, ProvenPath};
+
+/// The result of one task. It serialises to one record of a results file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The task's.
+    pub name: Option<String>,
+    /// The task's, or the one that replaced it.
+    pub seed: Option<u64>,
+    /// The task's, or the one that replaced it.
+    pub timeout: Option<Duration>,
+    /// Whether the task has a list of goals, so that the result must say which was reached.
+    pub goal_is_list: bool,
+    /// Absent if the task was refused before there was one.
+    pub robot: Option<Arc<LoadedRobot>>,
+    /// All of the task's work, but for reading files and preparing the robot.
+    pub solve_time: Duration,
+    /// What the job gave.
+    pub outcome: Result<Solution, Failure>,
+}
+
+/// What each [`Job`](super::Job) gives.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Solution {
+    Plan(Plan),
+    Path(Plan<ProvenPath>),
+    Ik(IkSolutions),
+}
+
+/// How a task ended, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// It has a certified solution.
+    Ok,
+    /// See [`Failure::NoSolution`].
+    NoSolution,
+    /// See [`Failure::Invalid`].
+    Invalid,
+}
+
+impl Status {
+    /// As results spell it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::NoSolution => "no_solution",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+impl Answer {
+    /// For a task that could not be read.
+    pub(super) fn refused(name: Option<String>, failure: Failure) -> Self {
+        Self {
+            name,
+            seed: None,
+            timeout: None,
+            goal_is_list: false,
+            robot: None,
+            solve_time: Duration::ZERO,
+            outcome: Err(failure),
+        }
+    }
+
+    /// How the task ended.
+    pub fn status(&self) -> Status {
+        match self.outcome {
+            Ok(_) => Status::Ok,
+            Err(Failure::NoSolution(_)) => Status::NoSolution,
+            Err(Failure::Invalid(_)) => Status::Invalid,
+        }
+    }
+}
+
+impl Solution {
+    /// Whether the timeout ended the work.
+    pub fn cut_short(&self) -> bool {
+        let (Self::Plan(Plan { cut_short, .. })
+        | Self::Path(Plan { cut_short, .. })
+        | Self::Ik(IkSolutions { cut_short, .. })) = self;
+        *cut_short
+    }
+
+    /// What the caller should know.
+    pub fn notes(&self) -> &[String] {
+        let (Self::Plan(Plan { notes, .. })
+        | Self::Path(Plan { notes, .. })
+        | Self::Ik(IkSolutions { notes, .. })) = self;
+        notes
+    }
+
+    /// What was proven of a motion.
+    pub fn certificate(&self) -> Option<&Certificate> {
+        match self {
+            Self::Plan(plan) => Some(plan.motion.certificate()),
+            Self::Path(path) => Some(path.motion.certificate()),
+            Self::Ik(_) => None,
+        }
+    }
+
+    fn write<M: SerializeMap>(&self, goal_is_list: bool, record: &mut M) -> Result<(), M::Error> {
+        optional(record, "cut_short", self.cut_short().then_some(true))?;
+        optional(record, "notes", Some(self.notes()).filter(|notes| !notes.is_empty()))?;
+        let choice = match self {
+            Self::Plan(Plan { motion, goal_index, rejected_goals, .. }) => {
+                record.serialize_entry("duration", &motion.duration())?;
+                record.serialize_entry("spline", &SplineRecord::of(motion.spline()))?;
+                Some((goal_index, rejected_goals))
+            }
+            Self::Path(Plan { motion, goal_index, rejected_goals, .. }) => {
+                record.serialize_entry("waypoints", motion.waypoints())?;
+                Some((goal_index, rejected_goals))
+            }
+            Self::Ik(found) => {
+                record.serialize_entry("solutions", &found.solutions)?;
+                optional(record, "goal_indices", goal_is_list.then_some(&found.goal_indices))?;
+                None
+            }
+        };
+        if let Some((goal_index, rejected_goals)) = choice.filter(|_| goal_is_list) {
+            record.serialize_entry("goal_index", goal_index)?;
+            record.serialize_entry("rejected_goals", rejected_goals)?;
+        }
+        optional(record, "certificate", self.certificate())
+    }
+}
+
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut record = serializer.serialize_map(None)?;
+        optional(&mut record, "name", self.name.as_ref())?;
+        record.serialize_entry("status", self.status().as_str())?;
+        optional(&mut record, "reason", self.outcome.as_ref().err().map(Failure::to_string))?;
+        optional(&mut record, "seed", self.seed)?;
+        optional(&mut record, "timeout", self.timeout.map(seconds))?;
+        let joint_names = self.robot.as_ref().map(|loaded| loaded.robot.joint_names().collect::<Vec<_>>());
+        optional(&mut record, "joint_names", joint_names)?;
+        record.serialize_entry("solve_seconds", &seconds(self.solve_time))?;
+        if let Ok(solution) = &self.outcome {
+            solution.write(self.goal_is_list, &mut record)?;
+        }
+        record.end()
+    }
+}
+
+/// With a single rounding, so that a timeout comes back as it was typed.
+fn seconds(duration: Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e9
+}
+
+fn optional<M: SerializeMap>(
+    record: &mut M,
+    key: &str,
+    value: Option<impl Serialize>,
+) -> Result<(), M::Error> {
+    value.map_or(Ok(()), |value| record.serialize_entry(key, &value))
+}
+
+/// The arguments of SciPy's `BSpline`.
+#[derive(serde::Serialize)]
+struct SplineRecord<'a> {
+    degree: usize,
+    knots: &'a [f64],
+    control_points: Vec<&'a [f64]>,
+}
+
+impl<'a> SplineRecord<'a> {
+    fn of(spline: &'a BSpline) -> Self {
+        Self { degree: spline.degree(), knots: spline.knots(), control_points: spline.rows().collect() }
+    }
+}

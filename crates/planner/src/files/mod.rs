@@ -1,0 +1,50 @@
+//! From task, robot and scene files to the planner's types, and from results back to JSON.
+//!
+//! ```
+//! use planner::files::{Example, Job, Overrides, Runner, Status};
+//!
+//! let runner = Runner::new(Job::Plan, Overrides::default());
+//! let answer = runner.answer(&Example::named("panda")?.record());
+//! assert_eq!(answer.status(), Status::Ok);
+//! # Ok::<(), planner::Failure>(())
+//! ```
+
+mod answer;
+mod batch;
+mod built_in;
+mod cache;
+mod geometry;
+mod limits;
+mod request;
+mod robot;
+mod runner;
+mod scene;
+
+pub use answer::{Answer, Solution, Status};
+pub use batch::map_in_order;
+pub use built_in::{EXAMPLES, Example, shelf_scene};
+pub use robot::LoadedRobot;
+pub use runner::{Job, Overrides, Runner};
+pub use scene::{scene_from_file, scene_from_spec};
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::Failure;
+
+/// Told of each file before it is read.
+type OnInput = dyn Fn(&Path) + Send + Sync;
+
+fn invalid(reason: impl Display) -> Failure {
+    Failure::Invalid(reason.to_string())
+}
+
+/// Turns an error into a failure that begins with where it is: a file, or a key.
+fn invalid_at<E: Display>(place: impl Display) -> impl FnOnce(E) -> Failure {
+    move |error| invalid(format_args!("{place}: {error}"))
+}
+
+/// Refuses a name that is neither a link nor a named frame.
+fn check_frame(tree: &kin::Tree, name: &str) -> Result<(), String> {
+    tree.frame(name).map(drop).ok_or_else(|| tasks::unknown_name("link", name, tree.frame_names()))
+}

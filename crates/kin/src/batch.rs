@@ -2,13 +2,28 @@
 
 use std::ops::Range;
 
-use lanes::{Pose, Vec3, WIDE_LANES, Wide, WideBlock, dispatch};
+use lanes::{Enclosure, Pose, Vec3, WIDE_LANES, Wide, WideBlock, dispatch};
 use nalgebra::Isometry3;
 use ndarray::{Array2, Array3, ArrayView2};
 
 use crate::{DynamicsScratch, Error, Frame, Tree, Twist};
 
 impl Tree {
+    /// [`Self::inverse_dynamics`] for eight states, given as position, velocity and acceleration.
+    pub fn wide_torques(&self, [q, v, a]: [&[WideBlock]; 3], scratch: &mut DynamicsScratch<WideBlock>, torque: &mut [WideBlock]) {
+        dispatch!(simd => self.inverse_dynamics::<Wide<_>>(simd, q, v, a, scratch, torque));
+    }
+
+    /// [`Self::inverse_dynamics`] over eight intervals: bounds on the efforts, from bounds on the states.
+    pub fn torque_enclosures(
+        &self,
+        [q, v, a]: [&[Enclosure<WideBlock>]; 3],
+        scratch: &mut DynamicsScratch<Enclosure<WideBlock>>,
+        torque: &mut [Enclosure<WideBlock>],
+    ) {
+        dispatch!(simd => self.inverse_dynamics::<Enclosure<Wide<_>>>(simd, q, v, a, scratch, torque));
+    }
+
     /// [`link_pose`](Self::link_pose) for each row of `q`.
     pub fn link_poses(&self, q: ArrayView2<f64>, link: &str) -> Result<Vec<Isometry3<f64>>, Error> {
         let Frame { body, pose } = self.known_frame(link)?;
@@ -67,7 +82,7 @@ impl Tree {
         let mut result = Array2::zeros((expected, self.dof()));
         for rows in q.groups() {
             let (q, v, a) = (q.gather(rows.clone()), v.gather(rows.clone()), a.gather(rows.clone()));
-            dispatch!(simd => self.inverse_dynamics::<Wide<_>>(simd, q, v, a, &mut scratch, &mut torque));
+            self.wide_torques([q, v, a], &mut scratch, &mut torque);
             for (joint, block) in torque.iter().enumerate() {
                 rows.clone().zip(block.0).for_each(|(row, value)| result[[row, joint]] = value);
             }

@@ -2,7 +2,7 @@
 
 use curves::{BSpline, Pieces};
 use kin::DynamicsScratch;
-use lanes::{Enclosure, WIDE_LANES, Wide, WideBlock, dispatch};
+use lanes::{Enclosure, WIDE_LANES, WideBlock};
 
 use super::{Case, PeakUse, Refusal};
 use crate::Robot;
@@ -49,7 +49,7 @@ impl<'a> Bounder<'a> {
             }
         }
         let (tree, [q, v, a]) = (self.robot.tree(), &self.states);
-        dispatch!(simd => tree.inverse_dynamics::<Enclosure<Wide<_>>>(simd, q, v, a, &mut self.scratch, &mut self.torques));
+        tree.torque_enclosures([q, v, a], &mut self.scratch, &mut self.torques);
     }
 }
 
@@ -149,7 +149,7 @@ pub(crate) fn torque_time_scale(
             }
         }
         let [q, v, a] = &states;
-        dispatch!(simd => robot.tree().inverse_dynamics::<Wide<_>>(simd, q, v, a, &mut scratch, &mut torques));
+        robot.tree().wide_torques([q, v, a], &mut scratch, &mut torques);
         for (index, &(_, time)) in samples.iter().enumerate() {
             for (torque, &limit) in torques.iter().zip(&robot.limits.effort) {
                 let (gravity, motion) = (torque[2 * index + 1], torque[2 * index] - torque[2 * index + 1]);

@@ -2,13 +2,13 @@
 
 use hyperframes::{Checker, Clearance, Segment, Wanted};
 use kin::DynamicsScratch;
-use lanes::{Block, LANES, Lanes, dispatch};
+use lanes::{Block, LANES, WIDE_LANES, WideBlock};
 use search::Validity;
 
 use crate::Robot;
 
 /// The share of an effort limit that gravity may take on a route; the rest is left for moving.
-const GRAVITY_SHARE: f32 = 0.99;
+const GRAVITY_SHARE: f64 = 0.99;
 
 /// What a route must satisfy beyond free samples. Each is slower, so is asked for only after a refusal.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,15 +31,20 @@ impl FreeSpace<'_, '_> {
         if self.strictness.gravity && free != 0 { free & self.bearable() } else { free }
     }
 
+    /// The lanes in which the robot can hold itself still.
     fn bearable(&mut self) -> u32 {
-        let (tree, q) = (self.robot.tree(), &*self.checker.joints_mut());
-        let (rest, mut torques) = (vec![Block::default(); q.len()], q.to_vec());
-        dispatch!(simd => tree.inverse_dynamics::<Lanes<_>>(simd, q, &rest, &rest, &mut DynamicsScratch::new(tree), &mut torques));
-        let limits = torques.iter().zip(&self.robot.limits.effort);
-        let holds = |&lane: &usize| {
-            limits.clone().all(|(torque, &limit)| torque[lane].abs() < GRAVITY_SHARE * limit as f32)
-        };
-        (0..LANES).filter(holds).fold(0, |lanes, lane| lanes | 1 << lane)
+        let (tree, joints) = (self.robot.tree(), &*self.checker.joints_mut());
+        let rest = vec![WideBlock::default(); joints.len()];
+        let (mut torques, mut scratch, mut lanes) = (rest.clone(), DynamicsScratch::new(tree), 0);
+        for first in (0..LANES).step_by(WIDE_LANES) {
+            let q: Vec<_> = joints.iter().map(|block| WideBlock::from_fn(|lane| block[first + lane].into())).collect();
+            tree.wide_torques([&q, &rest, &rest], &mut scratch, &mut torques);
+            for lane in 0..WIDE_LANES {
+                let mut efforts = torques.iter().zip(&self.robot.limits.effort);
+                lanes |= u32::from(efforts.all(|(torque, limit)| torque[lane].abs() < GRAVITY_SHARE * limit)) << (first + lane);
+            }
+        }
+        lanes
     }
 }
 

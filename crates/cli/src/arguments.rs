@@ -1,5 +1,6 @@
 //! The commands and their options.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -77,6 +78,16 @@ pub struct Options {
     /// Show each stage, with its time, on standard error
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+/// Each `--out`, from arguments that cannot be parsed as a whole.
+pub fn named_outputs() -> Vec<PathBuf> {
+    let words: Vec<_> = std::env::args_os().collect();
+    let output = |pair: &[OsString]| match pair {
+        [flag, path] if flag == "--out" => Some(path.into()),
+        _ => pair[1].to_str()?.strip_prefix("--out=").map(PathBuf::from),
+    };
+    words.windows(2).filter_map(output).collect()
 }
 
 fn example() -> impl TypedValueParser<Value = &'static Example> {

@@ -17,7 +17,14 @@ use arguments::{Arguments, Command};
 use run::{Input, run};
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| {
+        // Refused arguments are a failed run too; a request for help is not.
+        if error.use_stderr() {
+            arguments::named_outputs().iter().for_each(|path| output::remove_results(path));
+        }
+        error.exit()
+    });
+    let outcome = match arguments.command {
         Command::Plan { task, path_only, options } => run(Input::File(task), planning(path_only), options),
         Command::Ik { task, options } => run(Input::File(task), Job::Ik, options),
         Command::Demo { name, path_only, options } => run(Input::Example(name), planning(path_only), options),

@@ -188,9 +188,7 @@ fn write_certificate(out: &mut Formatter, certificate: &Certificate) -> fmt::Res
             ),
         )?;
     }
-    certificate.always_touching.iter().try_for_each(|[one, other]| {
-        row(out, "unchecked", format_args!("`{one}` and `{other}`, which always touch"))
-    })
+    Ok(())
 }
 
 /// Counts of durations, in buckets 1% wide.

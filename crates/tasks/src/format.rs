@@ -136,7 +136,7 @@ fn from_json<T: DeserializeOwned>(text: &str, track: &mut Track) -> Result<T, Fa
             let place = format!(" at line {} column {}", error.line(), error.column());
             let mut message = error.to_string().trim_end_matches(&place).to_owned();
             if error.is_syntax() {
-                message += &format!(" at column {}", error.column());
+                message = format!("not valid JSON at column {}: {message}", error.column());
             }
             Fault { line: Some(error.line()), message }
         })

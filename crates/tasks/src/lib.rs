@@ -31,4 +31,4 @@ pub use records::{Record, Records};
 pub use robot::{Description, FrameSpec, Planned, RobotSpec};
 pub use scene::{ObjectSpec, SceneSpec, ShapeSpec};
 pub use source::Source;
-pub use task::{MAX_SOLUTIONS, SeedingSpec, Task, timeout_from_seconds};
+pub use task::{SeedingSpec, Task, timeout_from_seconds};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, Deserializer, IgnoredAny, SeqAccess, Unexpected, Visitor};
 
 /// Defines a finite number that also obeys `$rule`.
 macro_rules! number {
@@ -56,6 +56,41 @@ impl<F: Fn(f64) -> bool> Visitor<'_> for Number<F> {
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<f64, E> {
         self.visit_f64(value as f64)
+    }
+}
+
+/// A whole number from 0. Tools that keep every number as a float write it as `2.0`.
+pub(crate) struct Whole(pub(crate) u64);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(0))
+    }
+}
+
+impl Visitor<'_> for Whole {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a whole number that is not negative")
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self, E> {
+        Ok(Self(value))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self, E> {
+        value.try_into().map(Self).map_err(|_| E::invalid_value(Unexpected::Signed(value), &self))
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Self, E> {
+        // A larger float may be the rounding of another number.
+        const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+        if value.fract() == 0.0 && (0.0..EXACT).contains(&value) {
+            Ok(Self(value as u64))
+        } else {
+            Err(E::invalid_value(Unexpected::Float(value), &self))
+        }
     }
 }
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::goal::Goals;
-use crate::numbers::{Finite, Positive};
+use crate::numbers::{Finite, Positive, Whole};
 use crate::source::anchor_source;
 use crate::table::{Table, deserialize_as_table};
 use crate::{ByJoint, GoalSpec, RobotSpec, SceneSpec, Source, unknown_name};
 
 /// The most solutions that an `ik` task may ask for.
-pub const MAX_SOLUTIONS: usize = 1000;
+const MAX_SOLUTIONS: u64 = 1000;
 
 /// A task file, or one line of a batch.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,13 +83,13 @@ impl Task {
 #[derive(Deserialize)]
 pub(crate) struct TaskKeys {
     name: Option<String>,
-    seed: Option<u64>,
+    seed: Option<Whole>,
     timeout: Option<Positive>,
     robot: Option<Source<RobotSpec>>,
     scene: Option<Source<SceneSpec>>,
     start: Option<ByJoint<Finite>>,
     goal: Option<Goals>,
-    solutions: Option<usize>,
+    solutions: Option<Whole>,
     seeding: Option<SeedingSpec>,
 }
 
@@ -115,20 +115,20 @@ impl Table for Task {
 
     fn from_keys(keys: TaskKeys) -> Result<Self, String> {
         let Goals { goals, is_list } = keys.goal.ok_or("the task has no `goal`")?;
-        let solutions = keys.solutions.unwrap_or(1);
+        let solutions = keys.solutions.map_or(1, |count| count.0);
         if !(1..=MAX_SOLUTIONS).contains(&solutions) {
             return Err(format!("`solutions` must be from 1 to {MAX_SOLUTIONS}, not {solutions}"));
         }
         Ok(Self {
             name: keys.name,
-            seed: keys.seed,
+            seed: keys.seed.map(|seed| seed.0),
             timeout: keys.timeout.map(|seconds| timeout_from_seconds(seconds.into())).transpose()?,
             robot: keys.robot,
             scene: keys.scene,
             start: keys.start.map(ByJoint::into_plain),
             goals,
             goal_is_list: is_list,
-            solutions,
+            solutions: solutions as usize,
             seeding: keys.seeding.unwrap_or_default(),
         })
     }

@@ -134,6 +134,16 @@ impl Sink {
     }
 }
 
+/// Removes the earlier results that a run with this `--out` would have replaced, if it can.
+pub fn remove_results(path: &Path) {
+    let is_output = !is_stdout(path)
+        && !is_stream(path)
+        && matches!(Format::of(path), Some(Format::Json | Format::JsonLines));
+    if is_output && matches!(Existing::at(path), Ok(Existing::Results)) {
+        let _ = fs::remove_file(follow_links(path));
+    }
+}
+
 /// A hidden file that can be renamed onto `target`. It has the permissions of any new file.
 pub fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
     let folder = target.parent().unwrap_or(Path::new(""));

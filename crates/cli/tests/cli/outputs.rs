@@ -7,9 +7,15 @@ use crate::{Folder, URDF, assert_mentions, task, task_with};
 #[test]
 fn a_failed_run_leaves_no_earlier_trajectory() {
     let folder = Folder::new();
-    folder.answer("plan", task(), 0);
-    assert_mentions(&folder.run("plan task.json --out result.csv --out result.json", 2).1, ".json or .jsonl");
-    assert_eq!(folder.listing(), ["arm", "task.json"]);
+    for arguments in [
+        "--out result.csv --out result.json",
+        "--threads 0 --out result.json",
+        "--out=result.json --out task.json --sede 1",
+    ] {
+        folder.answer("plan", task(), 0);
+        folder.run(&format!("plan task.json {arguments}"), 2);
+        assert_eq!(folder.listing(), ["arm", "task.json"]);
+    }
 
     folder.answer("plan", task(), 0);
     assert!(folder.answer("plan", task_with(json!({ "start": [0, 0] })), 2).get("spline").is_none());

@@ -98,6 +98,10 @@ pub(super) fn from_spec(spec: &RobotSpec, on_input: &OnInput) -> Result<LoadedRo
     }
     let (margin, self_margin) = (spec.margin, spec.self_margin);
     let robot = Robot::new(RobotParts { tree, links, ignored_pairs, limits, tool, margin, self_margin })?;
+    let touching = robot.collision_model().always_touching();
+    warnings.extend(touching.map(|(one, other)| {
+        format!("`{one}` and `{other}` always touch, so they are not checked against each other")
+    }));
     Ok(LoadedRobot { robot: Arc::new(robot), warnings, has_geometry })
 }
 

@@ -106,6 +106,7 @@ fn bad_robots_scenes_and_settings_are_refused() {
         ("timeout = 1e300", "`timeout` must be"),
         ("solutions = 0", "`solutions` must be"),
         ("seed = -1", "seed: "),
+        ("seed = 1.5", "expected a whole number"),
         ("start = ['1']", "start[0]: "),
     ]);
 }

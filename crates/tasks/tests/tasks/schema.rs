@@ -42,7 +42,7 @@ pub const YAML: &str = "
 name: shelf
 seed: 7
 timeout: 2
-solutions: 3
+solutions: 3.0
 seeding: mppi
 start: {b: 1, a: -0.5}
 goal:

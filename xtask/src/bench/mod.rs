@@ -1,0 +1,122 @@
+//! `cargo xtask bench`: chooses what to measure, and prints the tables.
+
+mod goal_lists;
+mod ik;
+mod kernels;
+mod peers;
+mod planning;
+mod processes;
+mod session;
+mod targets;
+mod vamp;
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::machine;
+use crate::suites::built_in::{self, Setting};
+use crate::suites::{Kind, mbm};
+use session::Session;
+
+/// Tasks in each built-in planning suite.
+const BUILT_IN_TASKS: usize = 500;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+ELBOWROOM_DATA    a folder with the MotionBenchMaker suites in mbm/; without it, only the built-in ones run
+ELBOWROOM_PYTHON  a Python with vamp-planner, pin and optik-py [default: python3]
+
+A missed target is shown in the table, and does not change the exit status.")]
+pub struct Options {
+    /// Run only the benchmarks whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// Run a tenth of each suite
+    #[arg(long)]
+    quick: bool,
+    /// Do not time other libraries; use their recorded figures
+    #[arg(long)]
+    no_peers: bool,
+}
+
+/// Is given the session, and its own name.
+type Measure<'a> = Box<dyn Fn(&mut Session, &str) -> Result<()> + 'a>;
+
+pub fn run(options: &Options) -> Result<()> {
+    let folders = mbm::Folder::all()?;
+    let mut chosen = benchmarks(&folders);
+    let names: Vec<&str> = chosen.iter().map(|(name, _)| name.as_str()).collect();
+    for filter in &options.filters {
+        let is_known = names.iter().any(|name| name.contains(filter));
+        let hint = if folders.is_empty() { "; set $ELBOWROOM_DATA for the mbm suites" } else { "" };
+        ensure!(is_known, "no benchmark's name contains `{filter}`. There are {}{hint}", names.join(", "));
+    }
+    chosen.retain(|(name, _)| {
+        options.filters.is_empty() || options.filters.iter().any(|filter| name.contains(filter))
+    });
+
+    let mut session = Session::new(options);
+    // What was measured before a failure is still printed.
+    let outcome = chosen.iter().try_for_each(|(name, measure)| {
+        eprintln!("measuring {name}");
+        measure(&mut session, name).with_context(|| name.clone())
+    });
+
+    let mut out = io::stdout().lock();
+    writeln!(out, "# Benchmarks\n\n{}.", machine::describe())?;
+    if options.quick {
+        writeln!(
+            out,
+            "\nThis is a quick run, on a tenth of each suite. The targets are set for the whole suites."
+        )?;
+    }
+    if folders.is_empty() {
+        writeln!(
+            out,
+            "\n`ELBOWROOM_DATA` is not set, so the MotionBenchMaker suites and their targets are left out."
+        )?;
+    }
+    write!(out, "{}{}{}", session.suites, session.targets.table, session.unsolved)?;
+    outcome
+}
+
+fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
+    let mut all: Vec<(String, Measure)> = Vec::new();
+    for robot in built_in::ROBOTS {
+        for setting in Setting::ALL {
+            for kind in Kind::ALL {
+                let measure = move |session: &mut Session, name: &str| {
+                    let tasks = built_in::planning(robot, setting, kind, session.thin(BUILT_IN_TASKS))?;
+                    session.suite(name, kind.job(), &tasks).map(drop)
+                };
+                all.push((format!("built-in/{robot}/{}/{}", setting.name(), kind.name()), Box::new(measure)));
+            }
+        }
+    }
+    all.push(("built-in/panda/goal-lists".into(), Box::new(goal_lists::built_in)));
+    all.push(("built-in/panda/ik".into(), Box::new(ik::measure)));
+    for folder in folders {
+        let name = |last: &str| format!("mbm/{}/{last}", folder.robot);
+        for kind in Kind::ALL.into_iter().filter(|&kind| folder.has(kind)) {
+            all.push((
+                name(kind.name()),
+                Box::new(move |session, name| planning::measure(session, name, folder, kind)),
+            ));
+        }
+        if folder.robot == "panda" {
+            all.push((name("goal-lists"), Box::new(|session, name| goal_lists::mbm(session, name, folder))));
+        }
+        if let Some(limit) = processes::cold_limit(folder.robot) {
+            all.push((
+                name("cold"),
+                Box::new(move |session, name| processes::cold(session, name, folder, limit)),
+            ));
+        }
+    }
+    all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
+    all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
+    all.push(("batches/threads".into(), Box::new(processes::threads)));
+    all.push(("batches/stream".into(), Box::new(processes::stream)));
+    all
+}

@@ -1,0 +1,24 @@
+//! What the operating system says of this computer. Only Linux says everything.
+
+use std::{env, fs, thread};
+
+/// The CPU, its number of threads, and the instruction set that the kernels use.
+pub fn describe() -> String {
+    let cpu = field("/proc/cpuinfo", "model name").unwrap_or_else(|| env::consts::ARCH.into());
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    format!("{cpu}; {threads} hardware threads; instruction set {}", lanes::instruction_set().name())
+}
+
+/// The most memory that a running process has had resident, in bytes.
+pub fn peak_memory(process: u32) -> Option<f64> {
+    let kibibytes = field(&format!("/proc/{process}/status"), "VmHWM")?;
+    Some(1024.0 * kibibytes.strip_suffix(" kB")?.parse::<f64>().ok()?)
+}
+
+/// From a file of `key: value` lines.
+fn field(file: &str, key: &str) -> Option<String> {
+    let text = fs::read_to_string(file).ok()?;
+    let (_, value) =
+        text.lines().filter_map(|line| line.split_once(':')).find(|(name, _)| name.trim() == key)?;
+    Some(value.trim().into())
+}

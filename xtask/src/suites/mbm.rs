@@ -1,0 +1,75 @@
+//! The MotionBenchMaker suites, from `$ELBOWROOM_DATA/mbm/ROBOT`.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Kind, Task};
+use crate::binary::parse_lines;
+
+/// One robot's folder.
+pub struct Folder {
+    pub robot: &'static str,
+    path: PathBuf,
+}
+
+/// A row of `peers.csv`. VAMP's figures are absent for a task that it did not solve.
+#[derive(Deserialize)]
+pub struct Recorded {
+    pub name: String,
+    floor_seconds: f64,
+    pub vamp_us: Option<f64>,
+    pub vamp_length: Option<f64>,
+}
+
+impl Folder {
+    /// Those that are there; none if `$ELBOWROOM_DATA` is not set.
+    pub fn all() -> Result<Vec<Self>> {
+        let Some(data) = env::var_os("ELBOWROOM_DATA") else { return Ok(Vec::new()) };
+        let root = std::path::absolute(PathBuf::from(data).join("mbm"))?;
+        let folders = ["panda", "ur5", "fetch", "baxter"].map(|robot| Self { robot, path: root.join(robot) });
+        let folders: Vec<_> = folders.into_iter().filter(|folder| folder.path.is_dir()).collect();
+        ensure!(
+            !folders.is_empty(),
+            "$ELBOWROOM_DATA is set, but {} holds no robot's folder",
+            root.display()
+        );
+        Ok(folders)
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.file(kind).is_file()
+    }
+
+    /// Paths are planned on VAMP's sphere model, and trajectories on the meshes.
+    fn file(&self, kind: Kind) -> PathBuf {
+        let stem = if kind == Kind::Path { "spheres" } else { kind.name() };
+        self.path.join(stem).with_extension("jsonl")
+    }
+
+    /// One task in every `stride`.
+    pub fn tasks(&self, kind: Kind, stride: usize) -> Result<Vec<Task>> {
+        let (file, recorded) = (self.file(kind), self.recorded()?);
+        let task = |mut json: Value| {
+            let robot = json["robot"].as_str().context("a task names no robot file")?;
+            json["robot"] = json!(self.path.join(robot));
+            let floor = recorded.iter().find(|row| json["name"] == row.name).map(|row| row.floor_seconds);
+            Ok(Task { json, floor })
+        };
+        let read = || -> Result<Vec<Task>> {
+            let lines = parse_lines::<Value>(&fs::read(&file)?)?;
+            ensure!(!lines.is_empty(), "there are no tasks");
+            lines.into_iter().step_by(stride).map(task).collect()
+        };
+        read().with_context(|| file.display().to_string())
+    }
+
+    pub fn recorded(&self) -> Result<Vec<Recorded>> {
+        let file = self.path.join("peers.csv");
+        let rows = csv::Reader::from_path(&file).and_then(|mut reader| reader.deserialize().collect());
+        rows.with_context(|| file.display().to_string())
+    }
+}

@@ -1,0 +1,11 @@
+//! Every query against parry's own distances between its own shapes.
+
+mod input;
+mod motions;
+mod penalty;
+mod proof;
+mod reference;
+mod robots;
+mod screening;
+mod shapes;
+mod standing;

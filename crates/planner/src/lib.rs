@@ -21,4 +21,4 @@ pub use limits::Limits;
 pub use nalgebra;
 pub use plan::{Plan, RejectedGoal};
 pub use request::{Goal, IkRequest, PoseGoal, Request, Seeding};
-pub use robot::{Robot, RobotParts};
+pub use robot::{Member, Robot, RobotParts};

@@ -1,6 +1,7 @@
 //! A robot, prepared once and shared by every task that uses it.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use hyperframes::{Link, Margins, RobotModel};
 use kin::{Frame, Tree};
@@ -27,12 +28,24 @@ pub struct RobotParts {
     pub self_margin: f64,
 }
 
+/// One of the robots that make up a [`Robot`]. Each has a controller of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// The prefix of its joints and links; empty for a robot that is not one of a list.
+    pub name: String,
+    /// Its entries in a joint vector.
+    pub joints: Range<usize>,
+    /// Those joints as its own URDF names them.
+    pub joint_names: Vec<String>,
+}
+
 /// Kinematics, limits and a sphere cover. It is costly to make and immutable: share it in an `Arc`.
 #[derive(Clone, Debug)]
 pub struct Robot {
     pub(crate) model: RobotModel,
     pub(crate) limits: Limits,
     tool: Option<String>,
+    members: Vec<Member>,
     /// Whether a whole turn of each joint leaves every link where it was.
     pub(crate) periodic: Vec<bool>,
     /// About how far a unit of each joint moves the robot, in metres.
@@ -54,6 +67,8 @@ impl Robot {
         for body in &tree.bodies()[1..] {
             periodic[body.joint] &= !body.prismatic && body.multiplier.get().fract() == 0.0;
         }
+        let joint_names = tree.joints().iter().map(|joint| joint.name.clone()).collect();
+        let members = vec![Member { name: String::new(), joints: 0..tree.dof(), joint_names }];
         let ranges: Vec<_> = limits.lower.iter().copied().zip(limits.upper.iter().copied()).collect();
         let model = RobotModel::new(
             tree,
@@ -63,7 +78,7 @@ impl Robot {
             &ranges,
         )?;
         let levers = model.levers().into_iter().map(|lever| lever.max(model.cover_excess())).collect();
-        Ok(Self { model, limits, tool, periodic, levers })
+        Ok(Self { model, limits, tool, members, periodic, levers })
     }
 
     /// The kinematics and dynamics.
@@ -84,6 +99,11 @@ impl Robot {
     /// The planned joints, in the order of every joint vector.
     pub fn joint_names(&self) -> impl Iterator<Item = &str> {
         self.tree().joints().iter().map(|joint| joint.name.as_str())
+    }
+
+    /// The robots that this one is made of, in the order of their joints. There is at least one.
+    pub fn members(&self) -> &[Member] {
+        &self.members
     }
 
     /// The frame that pose goals are for, unless they name another.

@@ -1,10 +1,10 @@
-//! Why a shape or a mesh file is refused.
+//! Why a shape, a mesh or a point cloud is refused.
 
 use std::path::PathBuf;
 
-use crate::{MAX_FILE_BYTES, MAX_LENGTH, MAX_TRIANGLES};
+use crate::{MAX_FILE_BYTES, MAX_LENGTH, MAX_POINTS, MAX_TRIANGLES};
 
-/// Why a shape or a mesh file is refused.
+/// Why a shape, a mesh or a point cloud is refused.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {
@@ -20,8 +20,14 @@ pub enum Error {
     TooManyTriangles(usize),
     #[error("the scale is {0:?}, but each factor must be finite and not zero")]
     Scale([f64; 3]),
-    #[error("only .stl and .obj meshes can be read")]
+    #[error("only .stl, .obj, .dae and .ply meshes can be read")]
     Format,
+    #[error("only .pcd and .ply point clouds can be read")]
+    CloudFormat,
+    #[error("the file declares {0} points, over the limit of {MAX_POINTS}")]
+    TooManyPoints(u64),
+    #[error("all {0} points are NaN or infinite, so the cloud says nothing about what is free")]
+    NoValidPoints(usize),
     #[error("not a regular file")]
     NotAFile,
     #[error("the file has {0} bytes, over the limit of {MAX_FILE_BYTES}")]
@@ -32,10 +38,21 @@ pub enum Error {
     NotStl,
     #[error("line {line}: the OBJ statement `{keyword}` is not supported; export the mesh as polygons")]
     Statement { line: usize, keyword: String },
+    #[error("in the header: {0}")]
+    Header(String),
+    #[error("in the data: {0}")]
+    Data(String),
+    #[error("the XML cannot be read: {0}")]
+    Xml(String),
+    #[error("line {line}: {reason}")]
+    Line { line: usize, reason: String },
     /// The file could not be read, or breaks its format's syntax.
     #[error(transparent)]
     Read(#[from] std::io::Error),
-    /// Any of the others, with the file that it was found in.
+    /// Any of the others, with the mesh file that it was found in.
     #[error("mesh {}: {cause}", path.display())]
     File { path: PathBuf, cause: Box<Error> },
+    /// Any of the others, with the cloud file that it was found in.
+    #[error("point cloud {}: {cause}", path.display())]
+    Cloud { path: PathBuf, cause: Box<Error> },
 }

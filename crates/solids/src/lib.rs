@@ -1,6 +1,6 @@
 //! The geometry of single solids: primitives, meshes, and spheres that provably enclose them.
 //!
-//! Lengths are in metres.
+//! Lengths are in metres. [`Mesh::from_file`] reads meshes, and [`read_points`] reads point clouds.
 //!
 //! ```
 //! use lanes::{Pose, Vec3};
@@ -14,17 +14,22 @@
 //! ```
 
 mod bounds;
+mod cloud;
 mod cluster;
 mod cover;
 mod error;
+mod input;
 mod mesh;
+mod ply;
 mod shape;
 mod sphere;
 
+pub use cloud::{MAX_POINTS, Points, read_points};
 pub use cluster::cluster;
 pub use cover::cover;
 pub use error::Error;
-pub use mesh::{MAX_FILE_BYTES, MAX_TRIANGLES, Mesh};
+pub use input::MAX_FILE_BYTES;
+pub use mesh::{MAX_TRIANGLES, Mesh};
 pub use shape::{MAX_LENGTH, Shape};
 pub use sphere::{Sphere, enclosing_sphere};
 

@@ -1,23 +1,33 @@
-//! Reading STL and OBJ files. mesh-loader parses them, once rid of what it would skip or misread.
+//! Reading mesh files. mesh-loader parses STL and OBJ, once rid of what it would skip or misread.
 
-use std::fs;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use mesh_loader::Scene;
 
-use super::Mesh;
+use super::polygon::triangulate;
+use super::{MAX_TRIANGLES, Mesh, collada};
+use crate::bounds::coordinates;
+use crate::input::{extension, read_file};
+use crate::ply::{self, Item};
 use crate::{Error, Point};
 
-/// The size of the largest mesh file that is read.
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+/// A mesh whose longest side, in metres, is outside this range is probably in the wrong unit.
+const PLAUSIBLE_SIZE: RangeInclusive<f64> = 0.001..=10.0;
 
 /// A binary STL is a header of this many bytes, a 32-bit count, and the triangles.
 const STL_HEADER: usize = 80;
 const STL_TRIANGLE: u64 = 50;
 
 impl Mesh {
-    /// Reads an STL or OBJ file, by its extension in any case, and multiplies its coordinates by
-    /// `scale`. A negative factor mirrors it. Materials are never read.
+    /// Reads an STL, OBJ, DAE or PLY file, by its extension in any case, and multiplies its
+    /// coordinates by `scale`. A negative factor mirrors it. Materials are never read.
+    ///
+    /// A DAE's unit and node transforms are applied, and its `up_axis` is ignored, as in ROS. Skins,
+    /// morphs, splines, polygons with holes and references to other files are refused, as are nodes
+    /// nested over 256 deep or expanding to over a million instances.
+    ///
+    /// A mesh under 1 mm or over 10 m long gets one of the [`warnings`](Self::warnings).
     pub fn from_file(path: &Path, scale: [f64; 3]) -> Result<Self, Error> {
         read(path, scale).map_err(|cause| Error::File { path: path.to_owned(), cause: Box::new(cause) })
     }
@@ -27,27 +37,66 @@ fn read(path: &Path, scale: [f64; 3]) -> Result<Mesh, Error> {
     if !scale.iter().all(|factor| factor.is_finite() && *factor != 0.0) {
         return Err(Error::Scale(scale));
     }
-    let parse = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("stl") => parse_stl,
-        Some("obj") => parse_obj,
+    let mut warnings = Vec::new();
+    let (mut vertices, mut triangles) = match extension(path).as_str() {
+        "stl" => merged(parse_stl(read_file(path)?)?),
+        "obj" => merged(parse_obj(read_file(path)?)?),
+        "dae" => indexed(collada::read(&read_file(path)?, &mut warnings)?),
+        "ply" => indexed(parse_ply(&read_file(path)?)?),
         _ => return Err(Error::Format),
     };
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(Error::NotAFile);
+    for vertex in &mut vertices {
+        *vertex = Point::new(vertex.x * scale[0], vertex.y * scale[1], vertex.z * scale[2]);
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(Error::TooLarge(metadata.len()));
-    }
-    let mesh = mesh_loader::Mesh::merge(parse(fs::read(path)?)?.meshes);
-    let vertices = mesh.vertices.iter().map(|vertex| {
-        let [x, y, z] = [0, 1, 2].map(|axis| f64::from(vertex[axis]) * scale[axis]);
-        Point::new(x, y, z)
-    });
     // Mirroring turns faces inside out, and with them what is a cavity.
-    let mirrored = scale.iter().product::<f64>().is_sign_negative();
-    let triangles = mesh.faces.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
-    Mesh::new(vertices.collect(), triangles.collect())
+    if scale.iter().product::<f64>().is_sign_negative() {
+        triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+    }
+    let mut mesh = Mesh::new(vertices, triangles)?;
+    let size = coordinates(mesh.bounds.size()).into_iter().fold(0.0, f64::max);
+    if size > *PLAUSIBLE_SIZE.end() {
+        warnings.push(format!("it is {size:.1} m long; if it is drawn in millimetres, scale it by 0.001"));
+    } else if size < *PLAUSIBLE_SIZE.start() {
+        warnings.push(format!("it is only {size:.1e} m long; check that it is not scaled twice"));
+    }
+    mesh.warnings = warnings.iter().map(|warning| format!("mesh {}: {warning}", path.display())).collect();
+    Ok(mesh)
+}
+
+fn merged(scene: Scene) -> (Vec<Point>, Vec<[u32; 3]>) {
+    let mesh = mesh_loader::Mesh::merge(scene.meshes);
+    (mesh.vertices.iter().map(|&[x, y, z]| Point::new(x.into(), y.into(), z.into())).collect(), mesh.faces)
+}
+
+fn indexed(corners: Vec<[Point; 3]>) -> (Vec<Point>, Vec<[u32; 3]>) {
+    let triangles = (0..corners.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+    (corners.into_flattened(), triangles)
+}
+
+fn parse_ply(bytes: &[u8]) -> Result<Vec<[Point; 3]>, Error> {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    ply::read(bytes, |item| {
+        match item {
+            Item::Vertex([x, y, z]) => vertices.push(Point::new(x, y, z)),
+            Item::Face([]) => return Err("it has no `vertex_indices` or `vertex_index`".into()),
+            Item::Face(indices) if triangles.len() + indices.len().saturating_sub(2) > MAX_TRIANGLES => {
+                return Err(format!("the mesh is over the limit of {MAX_TRIANGLES} triangles"));
+            }
+            Item::Face(indices) => {
+                let corner = |&index: &f64| {
+                    let vertex =
+                        vertices.get(index as usize).filter(|_| index as usize as f64 == index).copied();
+                    vertex.ok_or_else(|| {
+                        format!("it names vertex {index:?}, but {} come before it", vertices.len())
+                    })
+                };
+                triangulate(&indices.iter().map(corner).collect::<Result<Vec<_>, _>>()?, &mut triangles);
+            }
+            Item::Other => return Err("this element is not supported; export the mesh as faces".into()),
+        }
+        Ok(())
+    })?;
+    Ok(triangles)
 }
 
 /// The loader guesses the kind of STL from its first line, and ignores the count of a binary one.

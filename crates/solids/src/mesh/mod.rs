@@ -1,14 +1,15 @@
 //! Triangle meshes, and the solid that each stands for.
 
+mod collada;
 mod file;
 mod interior;
 mod partition;
+mod polygon;
 mod shells;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
-pub use file::MAX_FILE_BYTES;
 use interior::Interior;
 use partition::Partition;
 
@@ -30,6 +31,7 @@ pub struct Mesh {
     part_points: Vec<Point>,
     bounds: Bounds,
     interior: OnceLock<Interior>,
+    warnings: Vec<String>,
 }
 
 impl Mesh {
@@ -76,7 +78,7 @@ impl Mesh {
             .map(|(_, &at)| at)
             .collect();
         let bounds = Bounds::of(vertices.iter().copied());
-        Self { vertices, triangles, part_points, bounds, interior: OnceLock::new() }
+        Self { vertices, triangles, part_points, bounds, interior: OnceLock::new(), warnings: Vec::new() }
     }
 
     /// The vertices, all distinct.
@@ -93,6 +95,12 @@ impl Mesh {
     /// inside that solid exactly if this vertex is.
     pub fn part_points(&self) -> &[Point] {
         &self.part_points
+    }
+
+    /// What is doubtful about the file that the mesh came from, such as its unit or its size. Each
+    /// names the file.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Whether every part is closed. The closed parts of a mesh are solid even if others are open.

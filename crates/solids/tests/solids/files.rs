@@ -31,7 +31,7 @@ fn ascii(name: &str, faces: &[[Point; 3]]) -> String {
 }
 
 /// The mesh, or the cause of an error that is checked to name the file.
-fn load_scaled(name: &str, contents: impl AsRef<[u8]>, scale: [f64; 3]) -> Result<Mesh, Error> {
+pub fn load_scaled(name: &str, contents: impl AsRef<[u8]>, scale: [f64; 3]) -> Result<Mesh, Error> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     fs::write(&path, contents).unwrap();
@@ -44,11 +44,11 @@ fn cause(name: &str, error: Error) -> Error {
     *cause
 }
 
-fn load(name: &str, contents: impl AsRef<[u8]>) -> Result<Mesh, Error> {
+pub fn load(name: &str, contents: impl AsRef<[u8]>) -> Result<Mesh, Error> {
     load_scaled(name, contents, [1.0; 3])
 }
 
-fn assert_unit_cube(name: &str, contents: impl AsRef<[u8]>) {
+pub fn assert_unit_cube(name: &str, contents: impl AsRef<[u8]>) {
     let mesh = load(name, contents).unwrap();
     assert_eq!((mesh.vertices().len(), mesh.triangles().len()), (8, 12));
     assert!(mesh.is_closed() && mesh.contains(Point::repeat(0.9)) && !mesh.contains(Point::repeat(1.1)));
@@ -137,6 +137,15 @@ fn mirrored_millimetre_mesh_stays_hollow() {
 }
 
 #[test]
+fn millimetre_mesh_without_a_scale_or_scaled_twice() {
+    let part = binary("", &cube(0.0, 80.0));
+    let warnings = |scale| load_scaled("a.stl", &part, [scale; 3]).unwrap().warnings().concat();
+    assert!(warnings(1.0).contains("a.stl: it is 80.0 m long"));
+    assert_eq!(warnings(1e-3), "");
+    assert!(warnings(1e-6).contains("scaled twice"));
+}
+
+#[test]
 fn scale_that_is_zero_or_not_a_number() {
     for factor in [0.0, f64::NAN] {
         assert!(matches!(load_scaled("a.obj", TRIANGLE, [1.0, factor, 1.0]), Err(Error::Scale(_))));
@@ -178,7 +187,7 @@ fn obj_face_with_a_missing_vertex() {
 
 #[test]
 fn other_format() {
-    assert!(matches!(load("a.dae", ""), Err(Error::Format)));
+    assert!(matches!(load("a.fbx", ""), Err(Error::Format)));
 }
 
 #[test]

@@ -44,3 +44,17 @@ pub fn tube(inner: f64, outer: f64, length: f64) -> Faces {
     let patches = (0..SIDES).flat_map(|side| (0..4).map(move |corner| (side, corner)));
     patches.flat_map(|(s, c)| quad([at(s, c), at(s + 1, c), at(s + 1, c + 1), at(s, c + 1)])).collect()
 }
+
+/// The unit cube, as corners and as quads that face outward.
+pub const CUBE_CORNERS: [[f32; 3]; 8] = [
+    [0., 0., 0.],
+    [1., 0., 0.],
+    [1., 1., 0.],
+    [0., 1., 0.],
+    [0., 0., 1.],
+    [1., 0., 1.],
+    [1., 1., 1.],
+    [0., 1., 1.],
+];
+pub const CUBE_QUADS: [[u8; 4]; 6] =
+    [[0, 3, 2, 1], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]];

@@ -196,3 +196,9 @@ fn numbers_that_cannot_be_right() {
         assert_refused(load("a.dae", cube().replace(from, to)), expected);
     }
 }
+
+#[test]
+fn too_many_attributes() {
+    let attributes: String = (0..300).map(|at| format!(" a{at}=''")).collect();
+    assert_refused(scene("", &format!("<node{attributes}/>")), "256 attributes");
+}

@@ -105,3 +105,10 @@ fn header_that_cannot_be_right() {
 fn countless_rows_without_properties() {
     assert_unit_cube("a.ply", edited_cube("element face", "element none 999999999999999\nelement face"));
 }
+
+#[test]
+fn loose_edges_are_kept() {
+    let edge = "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header";
+    let mesh = files::load("a.ply", edited_cube("end_header", edge) + "0 6\n").unwrap();
+    assert_eq!(mesh.triangles().len(), 13);
+}

@@ -15,6 +15,11 @@ pub enum Error {
     /// A pose is not finite, not rigid, or too far away.
     #[error("`{0}`: its pose must be a rotation and a position within {FARTHEST} m of the origin")]
     Pose(String),
+    /// A joint is too far from the one before it, or from the origin.
+    #[error(
+        "joint `{0}` must be within {FARTHEST} m of the joint before it, or of the origin if it is the first"
+    )]
+    Placement(String),
     /// A margin is negative or not finite.
     #[error("`{0}`: a margin must be between 0 and {FARTHEST} m, not {1}")]
     Margin(String, f64),
@@ -31,6 +36,11 @@ pub enum Error {
 
 /// The most that a position or a margin may be, in metres.
 pub(crate) const FARTHEST: f64 = 10_000.0;
+
+/// A distance to look ahead, cut to what the lanes can hold. NaN becomes 0.
+pub(crate) fn usable_reach(distance: f64) -> f64 {
+    if distance > 0.0 { distance.min(crate::Clearance::FARTHEST) } else { 0.0 }
+}
 
 pub(crate) fn check_margin(owner: &str, margin: f64) -> Result<(), Error> {
     if (0.0..=FARTHEST).contains(&margin) { Ok(()) } else { Err(Error::Margin(owner.into(), margin)) }

@@ -2,6 +2,8 @@
 
 /// A curve in joint space whose first derivative is continuous.
 pub trait Motion {
+    /// How many joints it moves.
+    fn dof(&self) -> usize;
     /// The parameter runs from 0 to this.
     fn end(&self) -> f64;
     /// Writes the joint values at `t`.
@@ -16,6 +18,11 @@ pub trait Motion {
 pub struct Segment<'a>(pub &'a [f64], pub &'a [f64]);
 
 impl Motion for Segment<'_> {
+    /// Ends of different lengths give no line, and so move no joint.
+    fn dof(&self) -> usize {
+        if self.0.len() == self.1.len() { self.0.len() } else { 0 }
+    }
+
     fn end(&self) -> f64 {
         1.0
     }

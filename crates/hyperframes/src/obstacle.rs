@@ -15,6 +15,7 @@ pub(crate) struct Obstacle {
     round: bool,
     /// The rounding of a sphere or capsule, plus a pad for `f32` error.
     pub(crate) radius: f32,
+    pub(crate) pad: f32,
 }
 
 impl Obstacle {
@@ -32,6 +33,7 @@ impl Obstacle {
             half: half.narrow(),
             round,
             radius: (solid.rounding + pad) as f32,
+            pad: pad as f32,
         }
     }
 

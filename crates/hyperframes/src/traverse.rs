@@ -73,6 +73,17 @@ impl Placed {
         }
     }
 
+    /// The lanes in which every joint has a usable value.
+    #[inline(always)]
+    pub(crate) fn usable_lanes<S: Simd>(&self, simd: S, robot: &RobotModel) -> u32 {
+        let largest = Lanes::broadcast(simd, (robot.largest_value as f32).next_up());
+        let mut lanes = (1 << LANES) - 1;
+        for values in &self.joints {
+            lanes &= Lanes::bits(Lanes::load(simd, values).abs().less(largest));
+        }
+        lanes
+    }
+
     /// Places the robot at `self.joints`, and shows the visitor what comes within its reach.
     #[inline(always)]
     pub(crate) fn traverse<S: Simd>(

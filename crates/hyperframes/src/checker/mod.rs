@@ -27,6 +27,9 @@ pub enum Pair {
     Object(usize, usize),
     /// Two links, the later in the tree first.
     Links(usize, usize),
+    /// Any two. A state of the wrong length, or with a value that is not finite or is beyond ±10,000,
+    /// cannot be placed; the queries on one state report it as an infinitely deep contact of this pair.
+    Unplaced,
 }
 
 /// How far apart a pair is.
@@ -36,6 +39,10 @@ pub struct Proximity {
     pub pair: Pair,
     /// In metres. Where they overlap, it is minus an estimate of the depth.
     pub distance: f64,
+}
+
+impl Proximity {
+    const UNPLACED: Self = Self { pair: Pair::Unplaced, distance: f64::NEG_INFINITY };
 }
 
 /// A pair that keeps less than its margin, because an end of the motion leaves it no more.
@@ -62,6 +69,7 @@ impl Rules {
         match pair {
             Pair::Object(_, object) => self.objects[object],
             Pair::Links(..) => self.own,
+            Pair::Unplaced => 0.0,
         }
     }
 
@@ -128,6 +136,7 @@ impl<'a> Checker<'a> {
         match pair {
             Pair::Object(link, object) => (self.robot.link_name(link), &self.scene.objects()[object].name),
             Pair::Links(first, second) => (self.robot.link_name(first), self.robot.link_name(second)),
+            Pair::Unplaced => ("a state that cannot be placed", "anything"),
         }
     }
 

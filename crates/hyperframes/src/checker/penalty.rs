@@ -1,9 +1,10 @@
 //! A smooth cost for coming too near, with its gradient, for optimizers.
 
 use kin::Wrench;
-use lanes::{Block, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch};
+use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_lanes};
 
 use super::{Checker, Rules};
+use crate::error::usable_reach;
 use crate::robot::BodyPair;
 use crate::traverse::{NearLink, NearObject, Visitor, within};
 
@@ -30,7 +31,12 @@ const OWN_CUSHION: f32 = 0.5;
 impl Penalty {
     /// A cost that begins `cushion` metres beyond the margins.
     pub fn new(cushion: f64) -> Self {
-        Self { cushion: cushion as f32, forgiven: Vec::new(), pushes: Vec::new(), wrenches: Vec::new() }
+        Self {
+            cushion: usable_reach(cushion) as f32,
+            forgiven: Vec::new(),
+            pushes: Vec::new(),
+            wrenches: Vec::new(),
+        }
     }
 
     /// Notes the depths at a motion's start and goal, for [`Self::evaluate`] to forgive.
@@ -44,6 +50,7 @@ impl Penalty {
     }
 
     /// The cost of each of `lanes` of [`Checker::joints_mut`], in m². Writes its gradient by each joint.
+    /// A configuration that cannot be placed has an infinite cost.
     ///
     /// `shares` says for each lane how much, from 0 to 1, of the depths at the start and the goal to forgive.
     pub fn evaluate(
@@ -68,6 +75,10 @@ impl Penalty {
         self.pushes.clear();
         let mut pusher = Pusher { lanes, rules, penalty: self, shares, costs: Block::default() };
         dispatch!(simd => {
+            for lane in set_lanes(lanes & !placed.usable_lanes(simd, robot)).take_while(|&lane| lane < LANES) {
+                pusher.lanes &= !(1 << lane);
+                pusher.costs[lane] = f32::INFINITY;
+            }
             placed.traverse(simd, robot, scene, &mut pusher);
             let Penalty { pushes, wrenches, .. } = &mut *pusher.penalty;
             if pushes.is_empty() {

@@ -4,8 +4,10 @@ use lanes::{Block, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_lanes};
 
 use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Rules};
+use crate::error::usable_reach;
 use crate::exact::Goal;
 use crate::robot::BodyPair;
+use crate::scene::Scene;
 use crate::traverse::{NearLink, NearObject, Visitor, within};
 
 /// How much of the verdict on a set of lanes is wanted. Asking for less is quicker.
@@ -67,6 +69,7 @@ pub(super) struct Survey {
 struct Screen<'a> {
     active: u32,
     wanted: Wanted,
+    scene: &'a Scene,
     rules: &'a Rules,
     settings: &'a Settings,
     look: Survey,
@@ -116,7 +119,8 @@ impl Screen<'_> {
         if !self.listing {
             let tight;
             (keep, tight) = self.settings.keep(self.rules, measured.pair());
-            let doubt = if tight.is_some() || self.settings.ask_solids { measured.excess() } else { 0.0 };
+            let doubt =
+                if tight.is_some() || self.settings.ask_solids { measured.excess(self.scene) } else { 0.0 };
             let hopeless =
                 (keep - doubt).min(tight.filter(|_| doubt > 0.0).map_or(keep, |tight| tight.hopeless));
             if least < hopeless {
@@ -175,7 +179,7 @@ impl Checker<'_> {
     /// Makes [`Self::free_lanes`] keep this much more than the margins, in metres, so that what lies
     /// between its samples is likelier to be free too. Set it before [`Self::admit_end`].
     pub fn set_slack(&mut self, slack: f64) {
-        self.screening.slack = slack as f32;
+        self.screening.slack = usable_reach(slack) as f32;
     }
 
     /// Makes [`Self::free_lanes`] ask the solids wherever the spheres only just meet. That is slower,
@@ -190,6 +194,7 @@ impl Checker<'_> {
     }
 
     /// Which of `lanes` (a bit for each) hold a free configuration in [`Self::joints_mut`].
+    /// One that cannot be placed is not free.
     pub fn free_lanes(&mut self, lanes: u32, wanted: Wanted) -> u32 {
         let mut free = self.screen(lanes, wanted, None);
         if free == 0 || self.suspects.0.is_empty() {
@@ -208,6 +213,7 @@ impl Checker<'_> {
                     let keep = f64::from(self.screening.keep(&self.rules, self.exact.pair(suspect.solids)).0);
                     let keep = keep.max(super::TOUCHING);
                     self.exact.distance(suspect.solids, Goal::side_of(keep)) < keep
+                        || self.exact.is_nested(suspect.solids)
                 });
             if hit {
                 free = wanted.after_hit(free, lane);
@@ -222,6 +228,7 @@ impl Checker<'_> {
         let mut screen = Screen {
             active: lanes,
             wanted,
+            scene: self.scene,
             rules: &self.rules,
             settings: &self.screening,
             look: survey.unwrap_or(Survey {
@@ -231,7 +238,12 @@ impl Checker<'_> {
             listing: survey.is_some(),
             suspects: &mut self.suspects,
         };
-        dispatch!(simd => self.placed.traverse(simd, self.robot, self.scene, &mut screen));
+        dispatch!(simd => {
+            for lane in set_lanes(lanes & !self.placed.usable_lanes(simd, self.robot)) {
+                screen.active = wanted.after_hit(screen.active, lane);
+            }
+            self.placed.traverse(simd, self.robot, self.scene, &mut screen);
+        });
         screen.active
     }
 }

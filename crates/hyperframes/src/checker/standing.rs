@@ -1,8 +1,9 @@
 //! Exact queries about one configuration.
 
 use super::screen::{Survey, Tight, Wanted};
-use super::suspects::{Other, Solids};
+use super::suspects::Solids;
 use super::{Checker, Pair, Proximity, Relaxed, TOUCHING};
+use crate::error::usable_reach;
 use crate::exact::Goal;
 
 /// An end this near is in contact: half its distance could not be proven.
@@ -19,9 +20,12 @@ struct Near {
 impl Checker<'_> {
     /// The pairs that are nearer than `distance` at `q`, nearest first, measured on the solids.
     pub fn within(&mut self, q: &[f64], distance: f64) -> Vec<Proximity> {
-        let survey = Survey { margin_factor: 0.0, beyond: distance.max(CONTACT) as f32 };
-        let mut near = self.survey(q, survey);
-        near.retain(|near| near.distance < distance.max(CONTACT));
+        if !self.robot.can_place(q) {
+            return vec![Proximity::UNPLACED];
+        }
+        let distance = usable_reach(distance).max(CONTACT);
+        let mut near = self.survey(q, Survey { margin_factor: 0.0, beyond: distance as f32 });
+        near.retain(|near| near.distance < distance);
         let mut near: Vec<_> = near.iter().map(|near| self.proximity(near)).collect();
         near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         near
@@ -38,6 +42,9 @@ impl Checker<'_> {
     /// what it has. Without, a pair within its margin counts as a contact.
     /// Where spheres meet at `q` although the solids do not, [`Self::free_lanes`] asks the solids.
     pub fn admit_end(&mut self, q: &[f64], relax: bool) -> Result<(), Proximity> {
+        if !self.robot.can_place(q) {
+            return Err(Proximity::UNPLACED);
+        }
         let slack = self.screening.slack;
         let near = self.survey(q, Survey { margin_factor: 2.0, beyond: 2.0 * slack + CONTACT as f32 });
         let least = |pair| if relax { CONTACT } else { self.rules.margin(pair) + TOUCHING };
@@ -76,11 +83,8 @@ impl Checker<'_> {
     /// Drops the pairs of links that do not touch at `q`.
     pub(crate) fn keep_touching(&mut self, q: &[f64], pairs: &mut Vec<(usize, usize)>) {
         self.place_exactly(q);
-        let all = &self.robot.solids;
-        let solids_of = |link| (0..all.len()).filter(move |&solid| all[solid].link == link);
         pairs.retain(|&(first, second)| {
-            let mut solids =
-                solids_of(first).flat_map(|a| solids_of(second).map(move |b| (a, Other::Solid(b))));
+            let mut solids = self.exact.solids_of(Pair::Links(first, second));
             solids.any(|solids| {
                 self.exact.distance(solids, Goal::side_of(CONTACT)) < CONTACT || self.exact.is_nested(solids)
             })

@@ -2,8 +2,9 @@
 
 use lanes::{Pose, set_lanes};
 
-use super::Pair;
+use super::{Pair, Violation};
 use crate::exact::{self, Couple};
+use crate::motion::Motion;
 use crate::robot::{Group, RobotModel};
 use crate::scene::Scene;
 
@@ -57,9 +58,9 @@ impl Measured<'_> {
     }
 
     /// About how much more than the gap the true distance may be.
-    pub(super) fn excess(self) -> f32 {
+    pub(super) fn excess(self, scene: &Scene) -> f32 {
         match self {
-            Self::Object(group, _) => group.excess,
+            Self::Object(group, object) => group.excess + scene.obstacles[object].pad,
             Self::Link(group, _, other) => group.excess + other.excess,
         }
     }
@@ -93,6 +94,13 @@ impl<'a> Exact<'a> {
         }
     }
 
+    /// Sets `self.joints` to a motion's at `time`.
+    #[inline]
+    pub(super) fn follow(&mut self, motion: &impl Motion, time: f64) -> Result<(), Violation> {
+        motion.position(time, &mut self.joints);
+        if self.robot.can_place(&self.joints) { Ok(()) } else { Err(Violation::Unbounded) }
+    }
+
     /// Places the bodies at `self.joints`.
     pub(super) fn place(&mut self) {
         self.robot.tree.forward::<f64>((), &self.joints, &mut self.poses);
@@ -104,6 +112,17 @@ impl<'a> Exact<'a> {
             Other::Object(object) => Pair::Object(link, object),
             Other::Solid(other) => Pair::Links(link, self.robot.solids[other].link),
         }
+    }
+
+    /// Every two solids that make up a pair.
+    pub(super) fn solids_of(&self, pair: Pair) -> impl Iterator<Item = Solids> + use<> {
+        let of_link = |link| self.robot.solids_of(link);
+        let (first, second, other): (_, _, fn(usize) -> Other) = match pair {
+            Pair::Object(link, object) => (of_link(link), object..object + 1, Other::Object),
+            Pair::Links(first, second) => (of_link(first), of_link(second), Other::Solid),
+            Pair::Unplaced => (0..0, 0..0, Other::Solid),
+        };
+        first.flat_map(move |solid| second.clone().map(move |index| (solid, other(index))))
     }
 
     pub(super) fn couple(&self, (solid, other): Solids) -> Couple<'a> {

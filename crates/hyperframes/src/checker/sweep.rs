@@ -9,6 +9,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch};
 
 use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Proximity, Rules};
+use crate::error::usable_reach;
 use crate::motion::Motion;
 use crate::robot::{BodyPair, JointBounds, RobotModel};
 use crate::traverse::{NearLink, NearObject, Visitor};
@@ -20,8 +21,10 @@ const LONGEST_CHORD: f64 = 16.0;
 const DEEPEST_SAG: f64 = 0.35;
 /// The most batches and exact queries that one proof may take before it gives up.
 const MOST_WORK: u32 = 2_000_000;
-/// The sine's stated error holds up to this angle.
-const LARGEST_JOINT_VALUE: f64 = 1e4;
+/// A motion is not cut up more often than this: the parts would soon be too short for `f64` to tell apart.
+const MOST_CUTS: u32 = 30;
+/// A bound on a joint's rate above this could overflow when it is squared.
+const FASTEST: f64 = 1e100;
 
 /// A proven lower bound on the distance between a robot and its scene, over one or more motions.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +56,7 @@ impl Clearance {
     pub(super) fn wanted(&self, pair: Pair, margin: f64) -> f64 {
         match pair {
             Pair::Object(..) => self.distance.min(margin + self.sharpen_within).max(margin),
-            Pair::Links(..) => margin,
+            Pair::Links(..) | Pair::Unplaced => margin,
         }
     }
 }
@@ -70,6 +73,8 @@ pub enum Violation {
     },
     /// The motion is not finite, or too long to prove.
     Unbounded,
+    /// The motion does not have one value for each of the robot's planned joints.
+    WrongJointCount,
 }
 
 #[derive(Default)]
@@ -242,17 +247,19 @@ fn squared_steps<S: Simd>(vectors: Vec3<Lanes<S>>) -> Lanes<S> {
 impl Checker<'_> {
     /// Proves that every pair keeps its margin throughout a motion, and lowers `clearance` to what holds on it.
     pub fn prove(&mut self, motion: &impl Motion, clearance: &mut Clearance) -> Result<(), Violation> {
+        if motion.dof() != self.robot.tree.dof() {
+            return Err(Violation::WrongJointCount);
+        }
         let end = motion.end();
         self.sweep.bounds.iter_mut().for_each(|bounds| bounds.resize(self.robot.tree.dof(), 0.0));
         self.sweep.moves.resize(self.robot.bodies.len(), Moves::default());
         self.sweep.work_left = MOST_WORK;
         motion.bound(0.0, end, 0, &mut self.sweep.bounds[0]);
-        motion.position(0.0, &mut self.exact.joints);
-        let sane = |value: &f64| value.abs() <= LARGEST_JOINT_VALUE;
-        if !(end >= 0.0 && end.is_finite() && self.sweep.bounds[0].iter().chain(&self.exact.joints).all(sane))
-        {
+        if !(end >= 0.0 && end.is_finite() && self.robot.can_place(&self.sweep.bounds[0])) {
             return Err(Violation::Unbounded);
         }
+        self.exact.follow(motion, 0.0)?;
+        clearance.distance = usable_reach(clearance.distance);
         // A solid cannot get into a mesh without crossing its surface, so the start is enough.
         if self.robot.has_meshes() {
             self.exact.place();
@@ -261,14 +268,14 @@ impl Checker<'_> {
             }
         }
         let pad = self.rounding_pad(&self.sweep.bounds[0]);
-        self.prove_between(motion, 0.0, end, pad, clearance)
+        self.prove_between(motion, [0.0, end], 0, pad, clearance)
     }
 
     fn prove_between(
         &mut self,
         motion: &impl Motion,
-        from: f64,
-        to: f64,
+        [from, to]: [f64; 2],
+        cuts: u32,
         pad: f64,
         clearance: &mut Clearance,
     ) -> Result<(), Violation> {
@@ -276,7 +283,8 @@ impl Checker<'_> {
         for order in 1..=2 {
             motion.bound(from, to, order, &mut self.sweep.bounds[order]);
         }
-        if !self.sweep.bounds.iter().flatten().all(|bound| bound.is_finite()) {
+        if cuts > MOST_CUTS || !self.sweep.bounds.iter().flatten().all(|bound| (0.0..FASTEST).contains(bound))
+        {
             return Err(Violation::Unbounded);
         }
         let width = (to - from) / INTERVALS as f64;
@@ -292,14 +300,14 @@ impl Checker<'_> {
                 if part == parts { to } else { from + (to - from) * part as f64 / parts as f64 }
             };
             // Goals tend to be the nearest to something, which narrows the search for the clearance.
-            return (0..parts)
-                .rev()
-                .try_for_each(|part| self.prove_between(motion, cut(part), cut(part + 1), pad, clearance));
+            return (0..parts).rev().try_for_each(|part| {
+                self.prove_between(motion, [cut(part), cut(part + 1)], cuts + 1, pad, clearance)
+            });
         }
         let times: [f64; LANES] =
             std::array::from_fn(|lane| if lane == INTERVALS { to } else { from + width * lane as f64 });
         for (lane, &time) in times.iter().enumerate() {
-            motion.position(time, &mut self.exact.joints);
+            self.exact.follow(motion, time)?;
             for (block, &value) in self.placed.joints.iter_mut().zip(&self.exact.joints) {
                 block[lane] = value as f32;
             }

@@ -108,7 +108,7 @@ impl Checker<'_> {
             return Ok(());
         }
         let time = (from + to) / 2.0;
-        case.motion.position(time, &mut self.exact.joints);
+        self.exact.follow(case.motion, time)?;
         self.exact.place();
         let pose = self.exact.relative(&self.exact.poses, case.solids);
         if couple.is_exact() {
@@ -116,7 +116,7 @@ impl Checker<'_> {
             let goal = Goal { above: 2.0 * case.wanted - case.margin, below: case.margin };
             let standing = couple.gap(&[pose], away, goal);
             if standing.lower < case.margin || interval.halvings >= MOST_HALVINGS {
-                return Err(self.too_near(time, case.solids, standing.upper.min(case.margin)));
+                return Err(self.too_near(time, case.solids, standing.upper));
             }
             case.wanted = case.wanted.min((standing.lower + case.margin) / 2.0);
         } else if interval.halvings >= HALVINGS_PER_HULL
@@ -142,8 +142,19 @@ impl Checker<'_> {
     }
 
     /// The violation by two solids that are at most `distance` apart where the robot was last placed.
-    pub(super) fn too_near(&self, at: f64, solids: Solids, distance: f64) -> Violation {
+    pub(super) fn too_near(&self, at: f64, mut solids: Solids, mut distance: f64) -> Violation {
+        // The proof stops at the first two pieces that are too near, which need not be the nearest.
+        let pair = self.exact.pair(solids);
+        for other in self.exact.solids_of(pair) {
+            if distance < TOUCHING {
+                break;
+            }
+            let found = self.exact.distance(other, Goal { above: distance, below: TOUCHING });
+            if found < distance {
+                (solids, distance) = (other, found);
+            }
+        }
         let distance = if distance < TOUCHING { -self.exact.overlap_depth(solids) } else { distance };
-        Violation::TooNear { at, proximity: Proximity { pair: self.exact.pair(solids), distance } }
+        Violation::TooNear { at, proximity: Proximity { pair, distance } }
     }
 }

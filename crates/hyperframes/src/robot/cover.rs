@@ -72,7 +72,8 @@ pub(super) fn push_groups(groups: &mut Vec<Group>, link: usize, body: usize, cov
                 owners.get_mut(&key(sphere)).and_then(Vec::pop).expect("clusters hold the spheres given");
             group.centres.set_lane(lane, sphere.centre.narrow());
             group.radii[lane] = (sphere.radius as f32).next_up();
-            group.solids[lane] = owner.solid as u32;
+            // Even the unused lanes name a solid of this link.
+            group.solids[lane..].fill(owner.solid as u32);
             group.excess = group.excess.max(owner.excess as f32);
         }
         groups.push(group);

@@ -11,7 +11,7 @@ use lanes::{Pose, Vec3};
 use rayon::prelude::*;
 use solids::{Shape, Sphere};
 
-use crate::error::{Error, check_margin, check_solid};
+use crate::error::{Error, FARTHEST, check_margin, check_solid};
 use crate::exact::Solid;
 pub(crate) use chain::{Chain, JointBounds, Pace};
 use cover::Cover;
@@ -22,6 +22,8 @@ pub(crate) use pairs::BodyPair;
 const EXCESS_PER_REACH: f64 = 0.004;
 /// A large solid may have a coarser cover: this share of its radius.
 const EXCESS_PER_EXTENT: f64 = 0.035;
+/// The sine's stated error holds up to this angle.
+const LARGEST_POSITION: f64 = 1e4;
 
 /// The collision geometry of one link.
 #[derive(Clone, Debug)]
@@ -73,14 +75,17 @@ pub struct RobotModel {
     pub(crate) span: f64,
     /// About how far the moving links' spheres stick out; the scale of what counts as near.
     pub(crate) excess: f64,
+    /// The robot can be placed while no planned joint is beyond ± this.
+    pub(crate) largest_value: f64,
     always_touching: Vec<(usize, usize)>,
 }
 
 impl RobotModel {
     /// Covers the links and pairs them up.
     ///
-    /// Links on one body, links joined by one moving joint, and the `ignored` pairs are never
-    /// checked against each other. Nor are those that are [`always touching`](Self::always_touching)
+    /// A body is all the links that move as one. Links on one body, links on two bodies that are joined
+    /// by one moving joint, and the `ignored` pairs are never checked against each other.
+    /// Nor are those that are [`always touching`](Self::always_touching)
     /// within `ranges`, which has the lowest and highest value of each planned joint.
     pub fn new(
         tree: Tree,
@@ -92,6 +97,7 @@ impl RobotModel {
         let _span = tracing::info_span!("cover").entered();
         check_margin("margin", margins.scene)?;
         check_margin("self_margin", margins.own)?;
+        let largest_value = largest_value(&tree)?;
         let mut placed = Vec::new();
         for (index, link) in links.iter().enumerate() {
             let frame = tree.frame(&link.name).ok_or_else(|| Error::UnknownLink(link.name.clone()))?;
@@ -117,6 +123,7 @@ impl RobotModel {
             margins,
             span,
             excess: (EXCESS_PER_REACH * reach).max(1e-5),
+            largest_value,
             always_touching: Vec::new(),
         };
         robot.cover();
@@ -166,6 +173,16 @@ impl RobotModel {
         self.solids.iter().any(|link| matches!(link.solid.shape, Shape::Mesh(_)))
     }
 
+    pub(crate) fn solids_of(&self, link: usize) -> Range<usize> {
+        let first = self.solids.iter().take_while(|solid| solid.link != link).count();
+        first..first + self.solids[first..].iter().take_while(|solid| solid.link == link).count()
+    }
+
+    /// Whether `q` has a usable value for each planned joint.
+    pub(crate) fn can_place(&self, q: &[f64]) -> bool {
+        q.len() == self.tree.dof() && q.iter().all(|value| value.abs() <= self.largest_value)
+    }
+
     /// The chain of a checked pair of bodies.
     pub(crate) fn chain_between(&self, mover: usize, other: usize) -> &Chain {
         let pair = self.pairs.iter().find(|pair| (pair.mover, pair.other) == (mover, other));
@@ -212,6 +229,16 @@ impl RobotModel {
     pub fn always_touching(&self) -> impl Iterator<Item = (&str, &str)> {
         self.always_touching.iter().map(|&(a, b)| (self.link_name(a), self.link_name(b)))
     }
+}
+
+/// The bound on the planned joints that keeps every joint, mimics included, within [`LARGEST_POSITION`].
+fn largest_value(tree: &Tree) -> Result<f64, Error> {
+    tree.bodies()[1..].iter().try_fold(LARGEST_POSITION, |largest, body| {
+        if body.placement.translation.map(|part| part.get()).norm() > FARTHEST {
+            return Err(Error::Placement(tree.joints()[body.joint].name.clone()));
+        }
+        Ok(largest.min((LARGEST_POSITION - body.offset.get().abs()) / body.multiplier.get().abs()))
+    })
 }
 
 /// How far the moving solids can be from the first joint of their branch, and any solid from the origin.

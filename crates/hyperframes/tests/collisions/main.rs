@@ -1,5 +1,6 @@
 //! Every query against parry's own distances between its own shapes.
 
+mod faults;
 mod input;
 mod motions;
 mod penalty;

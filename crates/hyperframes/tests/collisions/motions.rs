@@ -34,6 +34,10 @@ impl Wave {
 }
 
 impl Motion for Wave {
+    fn dof(&self) -> usize {
+        self.joints.len()
+    }
+
     fn end(&self) -> f64 {
         self.end
     }

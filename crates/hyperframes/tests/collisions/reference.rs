@@ -99,6 +99,7 @@ impl Reference {
                 [self.placed(link, q), vec![Solid::new(&objects[object].shape, objects[object].pose)]]
             }
             Pair::Links(first, second) => [self.placed(first, q), self.placed(second, q)],
+            Pair::Unplaced => panic!("{q:?} was not placed"),
         }
     }
 

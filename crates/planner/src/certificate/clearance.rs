@@ -26,6 +26,10 @@ struct Curve<'a> {
 }
 
 impl Motion for Curve<'_> {
+    fn dof(&self) -> usize {
+        self.pieces.dimension()
+    }
+
     fn end(&self) -> f64 {
         self.pieces.breaks()[self.pieces.len()]
     }

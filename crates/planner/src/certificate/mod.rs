@@ -121,6 +121,7 @@ impl Refusal {
             Self::Collision(Violation::Unbounded) => {
                 "the motion is too long, or runs too near a margin, to be proven clear".into()
             }
+            Self::Collision(Violation::WrongJointCount) => "the motion has the wrong number of joints".into(),
             Self::Effort(reason) | Self::Other(reason) => reason,
         }
     }

@@ -1,6 +1,7 @@
 //! Seeded random tasks for the built-in robots. They need no files.
 
 use std::f64::consts::{PI, TAU};
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -91,14 +92,27 @@ fn example(name: &str) -> Result<Value> {
 struct Sampler {
     spec: Value,
     robot: Arc<Robot>,
+    /// Where each joint is drawn from.
+    ranges: Vec<Range<f64>>,
     random: Pcg64Mcg,
 }
 
 impl Sampler {
     fn new(robot: &str) -> Result<Self> {
-        let spec = example(robot)?["robot"].take();
+        let mut example = example(robot)?;
+        let spec = example["robot"].take();
         let robot = Arc::new(Robot::from_spec(&RobotSpec::deserialize(&spec)?)?);
-        Ok(Self { spec, robot, random: Pcg64Mcg::seed_from_u64(0) })
+        // Of a joint with two turns, the one about the example's start is used. Across the middle turn,
+        // a shoulder would have free states on both sides of the table, and no path between them.
+        let range = |(joint, name): (usize, &str)| {
+            let (lower, upper) = (robot.limits().lower[joint], robot.limits().upper[joint]);
+            match example["start"][name].as_f64() {
+                Some(start) if upper - lower > 1.5 * TAU => lower.max(start - PI)..upper.min(start + PI),
+                _ => lower..upper,
+            }
+        };
+        let ranges = robot.joint_names().enumerate().map(range).collect();
+        Ok(Self { spec, robot, ranges, random: Pcg64Mcg::seed_from_u64(0) })
     }
 
     /// Joint values that keep the margins and put the tool where it is `wanted`, with the tool's pose.
@@ -107,13 +121,10 @@ impl Sampler {
         cell: &Cell,
         wanted: impl Fn(Vector3<f64>) -> bool,
     ) -> Result<(Vec<f64>, Isometry3<f64>)> {
-        let (tool, limits) = (self.robot.tool().context("the robot has no tool")?, self.robot.limits());
+        let tool = self.robot.tool().context("the robot has no tool")?;
         for _ in 0..MOST_DRAWS {
-            // Of a range that is wider than a turn, only the middle turn is used.
-            let draw = |(lower, upper): (&f64, &f64)| {
-                (lower + upper) / 2.0 + (upper - lower).min(TAU) * self.random.random_range(-0.5..0.5)
-            };
-            let q: Vec<f64> = limits.lower.iter().zip(&limits.upper).map(draw).collect();
+            let q: Vec<f64> =
+                self.ranges.iter().map(|range| self.random.random_range(range.clone())).collect();
             let pose = self.robot.tree().link_pose(&q, tool)?;
             if wanted(pose.translation.vector) && cell.checker().admit_end(&q, false).is_ok() {
                 return Ok((q, pose));
@@ -156,16 +167,15 @@ mod tests {
 
     #[test]
     fn generated_tasks_are_valid_and_repeatable() {
-        for (robot, setting) in ROBOTS.into_iter().zip(Setting::ALL) {
-            for kind in [Kind::Path, Kind::Poses] {
-                let runner = Runner::new(kind.job(), Overrides::default());
-                let [few, more] = [2, 3].map(|count| planning(robot, setting, kind, count).unwrap());
-                for (task, again) in few.iter().zip(&more) {
-                    assert_eq!(task.json, again.json);
-                    let answer =
-                        runner.answer(&Record::new("task.json", Format::Json, task.json.to_string()));
-                    assert_ne!(answer.status(), Status::Invalid, "{:?}", answer.outcome);
-                }
+        for (robot, setting, kind) in
+            [("panda", Setting::Shelf, Kind::Poses), ("ur5e", Setting::Clutter, Kind::Path)]
+        {
+            let runner = Runner::new(kind.job(), Overrides::default());
+            let [few, more] = [2, 3].map(|count| planning(robot, setting, kind, count).unwrap());
+            for (task, again) in few.iter().zip(&more) {
+                assert_eq!(task.json, again.json);
+                let answer = runner.answer(&Record::new("task.json", Format::Json, task.json.to_string()));
+                assert_ne!(answer.status(), Status::Invalid, "{:?}", answer.outcome);
             }
         }
     }

@@ -33,6 +33,10 @@ impl Limits {
         RateLimits { velocity: &self.velocity, acceleration: &self.acceleration, jerk: &self.jerk }
     }
 
+    pub(crate) fn bounds(&self) -> problem::Bounds<'_> {
+        problem::Bounds { lower: &self.lower, upper: &self.upper }
+    }
+
     pub(crate) fn has_effort(&self) -> bool {
         self.effort.iter().any(|effort| effort.is_finite())
     }

@@ -1,11 +1,32 @@
 //! RRT-Connect (Kuffner and LaValle, 2000), with one batch of lanes as its unit of growth.
+//!
+//! It departs from the textbook in four ways. A blocked walk keeps its free part. A blocked node probes
+//! sixteen directions at once, and is chosen less often. Targets begin near the straight line and
+//! spread from there, which keeps easy paths short. And coordinates that move little are changed little.
 
 use lanes::{Block, LANES, set_lanes};
 use rand::{Rng, RngExt};
 
-use crate::edges::{ALL_LANES, interpolate, place};
+use crate::edges::{interpolate, place};
 use crate::tree::Tree;
-use crate::{Path, Space, Validity, tune};
+use crate::{Path, Space, Validity};
+
+/// How far targets lie from the straight line at first, as a share of the way to a uniform sample,
+/// and how much that grows with each batch.
+const FIRST_SPREAD: f32 = 0.15;
+const SPREAD_PER_BATCH: f32 = 0.005;
+/// The goal's tree may have this many times the nodes of the start's, since goals tend to be the more enclosed.
+const GOAL_SHARE: usize = 2;
+/// For this many batches, the trees are only joined by whole edges, which is quickest in open space.
+const OPENING_BATCHES: usize = 60;
+/// What each failure multiplies a node's squared distance by.
+const HANDICAP: f32 = 1.05;
+/// How many samples away a blocked node probes.
+const PROBE_STEPS: f32 = 5.0;
+/// A blocked walk must pass this many free samples to count, and keeps this share of them: a node right
+/// at an obstacle has few ways out.
+const LEAST_STEPS: usize = 3;
+const KEPT_SHARE: f32 = 0.8;
 
 /// Two trees that grow toward each other. It can be run again to go on with more work.
 pub struct Connect<'a> {
@@ -15,14 +36,17 @@ pub struct Connect<'a> {
     target: Vec<f32>,
     reached: Vec<f32>,
     spent: usize,
-    effort: [usize; 2],
+    /// For each coordinate, the share of the way to a target that a walk aims to go.
+    aims: Vec<f32>,
 }
 
 impl<'a> Connect<'a> {
     /// Both ends are taken to be free, and have the space's dimension, which is at least 1.
     pub fn new(space: &'a Space, start: &[f32], goal: &[f32]) -> Self {
         let trees = [start, goal].map(|root| Tree::new(root, &space.density));
-        Self { space, trees, target: start.to_vec(), reached: start.to_vec(), spent: 0, effort: [0; 2] }
+        let densest = space.density.iter().copied().fold(0.0, f32::max);
+        let aims = space.density.iter().map(|density| (density / densest).sqrt()).collect();
+        Self { space, trees, target: start.to_vec(), reached: start.to_vec(), spent: 0, aims }
     }
 
     /// How many batches of states have been judged.
@@ -55,97 +79,107 @@ impl<'a> Connect<'a> {
             }
         }
         while self.spent < budget {
-            let side = usize::from(self.trees[1].len() <= self.trees[0].len());
+            let side = usize::from(self.trees[1].len() <= GOAL_SHARE * self.trees[0].len());
             let Some(new) = self.explore(side, validity, random) else { continue };
-            self.target.copy_from_slice(self.trees[side].state(new));
-            let mut node = self.trees[1 - side].nearest(&self.target, &self.space.density);
-            if tune!("DIRECT", 1) > 0.0 {
-                self.spent += 1;
-                if self.space.edge_is_free(validity, self.trees[1 - side].state(node), &self.target) {
-                    return Some(self.path(if side == 0 { [new, node] } else { [node, new] }));
-                }
-                continue;
-            }
-            while let Some((next, whole)) = self.extend(1 - side, node, validity) {
-                node = next;
-                if self.trees[1 - side].state(node) == self.target {
-                    return Some(self.path(if side == 0 { [new, node] } else { [node, new] }));
-                }
-                if !whole {
-                    break;
-                }
+            if let Some(met) = self.approach(1 - side, new, validity) {
+                return Some(self.path(if side == 0 { [new, met] } else { [met, new] }));
             }
         }
         None
     }
 
+    /// Adds a node to one tree, toward a random target.
     fn explore(&mut self, side: usize, validity: &mut impl Validity, random: &mut impl Rng) -> Option<usize> {
         let Space { lower, upper, density } = self.space;
+        let spread = (FIRST_SPREAD + SPREAD_PER_BATCH * self.spent as f32).min(1.0);
+        interpolate(self.trees[0].state(0), self.trees[1].state(0), random.random(), &mut self.target);
         for ((target, lower), upper) in self.target.iter_mut().zip(lower).zip(upper) {
-            *target = lower + random.random::<f32>() * (upper - lower);
+            *target += spread * (lower + random.random::<f32>() * (upper - lower) - *target);
         }
         let node = self.trees[side].nearest(&self.target, density);
-        if random.random::<f32>() < tune!("SUBSET", 0) as f32 {
-            let keep = tune!("KEEP", 0.5) as f32;
-            for (target, &value) in self.target.iter_mut().zip(self.trees[side].state(node)) {
-                if random.random::<f32>() < keep {
-                    *target = value;
-                }
+        if *self.trees[side].handicap(node) == 1.0 {
+            for ((target, from), aim) in
+                self.target.iter_mut().zip(self.trees[side].state(node)).zip(&self.aims)
+            {
+                *target = from + (*target - from) * aim;
+            }
+            self.space.project(validity, &mut self.target);
+            if let Some((new, _)) = self.walk(side, node, validity) {
+                return Some(new);
             }
         }
-        if let Some((new, _)) = self.extend(side, node, validity) {
-            return Some(new);
-        }
-        self.trees[side].failures[node] += 1;
-        if tune!("FAN", 1) == 0.0 || !self.fan(side, node, validity, random) {
-            return None;
-        }
-        self.extend(side, node, validity).map(|(new, _)| new)
+        let handicap = self.trees[side].handicap(node);
+        *handicap = (*handicap * HANDICAP).min(1e6);
+        self.probe(side, node, validity, random)?;
+        self.walk(side, node, validity).map(|(new, _)| new)
     }
 
-    /// Probes sixteen directions from a blocked node at once, and aims along the free one that leads
-    /// most toward the target.
-    fn fan(&mut self, side: usize, node: usize, validity: &mut impl Validity, random: &mut impl Rng) -> bool {
+    /// Grows one tree toward a node of the other. Returns its own node from which that is in sight.
+    fn approach(&mut self, side: usize, other: usize, validity: &mut impl Validity) -> Option<usize> {
+        let mut node = self.trees[side].nearest(self.trees[1 - side].state(other), &self.space.density);
+        if self.spent < OPENING_BATCHES && !validity.is_thin() {
+            self.spent += 1;
+            let edge = (self.trees[side].state(node), self.trees[1 - side].state(other));
+            return self.space.edge_is_free(validity, edge.0, edge.1).then_some(node);
+        }
+        loop {
+            let (from, to) = (self.trees[side].state(node), self.trees[1 - side].state(other));
+            let steps = self.space.steps(from, to);
+            self.target.copy_from_slice(to);
+            if validity.is_thin() && steps > LANES as f32 / 2.0 {
+                // A long straight edge would leave the thin region.
+                interpolate(from, to, LANES as f32 / 2.0 / steps, &mut self.target);
+                self.space.project(validity, &mut self.target);
+            }
+            let (next, unblocked) = self.walk(side, node, validity)?;
+            let left = self.space.steps(self.trees[side].state(next), self.trees[1 - side].state(other));
+            if left == 0.0 {
+                return Some(node);
+            }
+            node = (unblocked && left < steps - 1.0).then_some(next)?;
+        }
+    }
+
+    /// Tries sixteen directions from a blocked node at once, and aims the target along the free one that
+    /// leads most toward it.
+    fn probe(
+        &mut self,
+        side: usize,
+        node: usize,
+        validity: &mut impl Validity,
+        random: &mut impl Rng,
+    ) -> Option<()> {
         let Space { lower, upper, density } = self.space;
         let from = self.trees[side].state(node);
-        let mut lengths = Block::splat(1e-12);
-        let mut progress = Block::default();
-        let power = tune!("FANPOW", 0.5) as f32;
-        for (joint, block) in validity.states().iter_mut().enumerate() {
-            let bits = [random.next_u64(), random.next_u64()].map(u64::to_le_bytes);
-            let scale = density[joint].powf(power);
-            let toward = (self.target[joint] - from[joint]) * density[joint];
-            for lane in 0..LANES {
-                let step = (f32::from(bits[lane / 8][lane % 8]) - 127.5) * scale;
-                block[lane] = step / density[joint];
-                lengths[lane] += step * step;
-                progress[lane] += step * toward;
-            }
+        // Each is in samples: the probes' squared lengths, and their products with the way to the target.
+        let (mut lengths, mut progress) = (Block::splat(1e-12), Block::default());
+        for (coordinate, offsets) in validity.states().iter_mut().enumerate() {
+            let bytes = random.random::<u128>().to_le_bytes();
+            let toward = (self.target[coordinate] - from[coordinate]) * density[coordinate];
+            *offsets = Block::from_fn(|lane| f32::from(bytes[lane]) - 127.5);
+            let steps = Block::from_fn(|lane| offsets[lane] * density[coordinate]);
+            lengths = Block::from_fn(|lane| lengths[lane] + steps[lane] * steps[lane]);
+            progress = Block::from_fn(|lane| progress[lane] + steps[lane] * toward);
         }
-        let probe = tune!("PROBE", 2.5) as f32;
-        let scales = Block::from_fn(|lane| probe / lengths[lane].sqrt());
-        for (joint, block) in validity.states().iter_mut().enumerate() {
-            *block = Block::from_fn(|lane| {
-                (from[joint] + block[lane] * scales[lane]).max(lower[joint]).min(upper[joint])
-            });
+        let scales = Block::from_fn(|lane| PROBE_STEPS / lengths[lane].sqrt());
+        for (coordinate, block) in validity.states().iter_mut().enumerate() {
+            let (from, lower, upper) = (from[coordinate], lower[coordinate], upper[coordinate]);
+            *block = Block::from_fn(|lane| within(from + block[lane] * scales[lane], lower, upper));
         }
+        validity.project();
         self.spent += 1;
         let gain = |lane: &usize| progress[*lane] * scales[*lane];
-        let Some(lane) =
-            set_lanes(validity.each_free() & ALL_LANES).max_by(|a, b| gain(a).total_cmp(&gain(b)))
-        else {
-            return false;
-        };
-        for (joint, block) in validity.states().iter().enumerate() {
-            let far = from[joint] + (block[lane] - from[joint]) * (LANES as f32 / probe);
-            self.target[joint] = far.clamp(lower[joint], upper[joint]);
+        let lane = set_lanes(validity.each_free()).max_by(|a, b| gain(a).total_cmp(&gain(b)))?;
+        for (coordinate, block) in validity.states().iter().enumerate() {
+            let far = from[coordinate] + (block[lane] - from[coordinate]) * (LANES as f32 / PROBE_STEPS);
+            self.target[coordinate] = within(far, lower[coordinate], upper[coordinate]);
         }
-        true
+        Some(())
     }
 
     /// Walks from a node toward the target for up to one batch. Returns the new node, if the walk got
     /// anywhere, and whether it met nothing.
-    fn extend(&mut self, side: usize, node: usize, validity: &mut impl Validity) -> Option<(usize, bool)> {
+    fn walk(&mut self, side: usize, node: usize, validity: &mut impl Validity) -> Option<(usize, bool)> {
         let tree = &mut self.trees[side];
         let from = tree.state(node);
         let steps = self.space.steps(from, &self.target) as usize + 1;
@@ -153,19 +187,17 @@ impl<'a> Connect<'a> {
         place(validity, from, &self.target, stride, stride);
         self.spent += 1;
         let free = validity.free_prefix(count);
-        if free < count && free < tune!("LEAST", 2) as usize {
+        if free < count.min(LEAST_STEPS) {
             return None;
         }
         if free == steps {
             self.reached.copy_from_slice(&self.target);
         } else {
-            // A node right at an obstacle has few ways out, so stop short of it.
-            let walked = if free == count { free as f32 } else { free as f32 * tune!("BACK", 0.7) as f32 };
+            let walked = free as f32 * if free == count { 1.0 } else { KEPT_SHARE };
             interpolate(from, &self.target, walked * stride, &mut self.reached);
         }
-        validity
-            .confirm(from, &self.reached)
-            .then(|| (tree.add(&self.reached, node, &self.space.density), free == count))
+        let confirmed = validity.confirm(from, &self.reached);
+        confirmed.then(|| (tree.add(&self.reached, node, &self.space.density), free == count))
     }
 
     fn path(&self, ends: [usize; 2]) -> Path {
@@ -175,5 +207,16 @@ impl<'a> Connect<'a> {
         path.reverse();
         path.extend(states(1));
         Path { dimension: self.space.dimension(), coordinates: path.concat() }
+    }
+}
+
+/// `clamp` without its check for NaN, which would keep loops over lanes from being vectorised.
+fn within(value: f32, lower: f32, upper: f32) -> f32 {
+    if value < lower {
+        lower
+    } else if value > upper {
+        upper
+    } else {
+        value
     }
 }

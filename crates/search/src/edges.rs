@@ -2,8 +2,6 @@
 
 use lanes::{Block, LANES};
 
-pub(crate) const ALL_LANES: u32 = (1 << LANES) - 1;
-
 /// Says which states are free. Sets of lanes have a bit for each, with lane 0 lowest.
 pub trait Validity {
     /// The states to be judged: a block for each coordinate, a state in each lane.
@@ -21,6 +19,14 @@ pub trait Validity {
     fn all_free(&mut self, count: usize) -> bool {
         self.free_prefix(count) == count
     }
+
+    /// Whether all free states lie in a region so thin that random states seldom fall inside it.
+    fn is_thin(&self) -> bool {
+        false
+    }
+
+    /// Moves the states toward the middle of that thin region.
+    fn project(&mut self) {}
 
     /// The last word on an edge whose samples were all free.
     fn confirm(&mut self, _from: &[f32], _to: &[f32]) -> bool {
@@ -65,6 +71,45 @@ impl Space {
             );
             validity.all_free(count)
         }) && validity.confirm(from, to)
+    }
+
+    /// Whether the samples of the two edges at a corner are free, the corner included and their far ends not.
+    pub(crate) fn corner_is_free(
+        &self,
+        validity: &mut impl Validity,
+        [before, at, after]: [&[f32]; 3],
+    ) -> bool {
+        let (back, ahead) = (self.steps(at, before).floor() + 1.0, self.steps(at, after).floor() + 1.0);
+        let samples = (back + ahead) as usize - 1;
+        let batches = samples.div_ceil(LANES);
+        (0..batches).all(|batch| {
+            let steps = Block::from_fn(|lane| (lane * batches + batch) as f32 + 1.0 - back);
+            let to_before = Block::from_fn(|lane| (-steps[lane]).max(0.0) / back);
+            let to_after = Block::from_fn(|lane| (steps[lane].max(0.0) / ahead).min(1.0));
+            for (((state, before), at), after) in validity.states().iter_mut().zip(before).zip(at).zip(after)
+            {
+                *state = Block::from_fn(|lane| {
+                    at + to_before[lane] * (before - at) + to_after[lane] * (after - at)
+                });
+            }
+            validity.all_free((samples - batch).div_ceil(batches))
+        }) && validity.confirm(before, at)
+            && validity.confirm(at, after)
+    }
+
+    /// [`Validity::project`] for one state, which stays in the box.
+    pub(crate) fn project(&self, validity: &mut impl Validity, state: &mut [f32]) {
+        if validity.is_thin() {
+            validity
+                .states()
+                .iter_mut()
+                .zip(&*state)
+                .for_each(|(block, &value)| *block = Block::splat(value));
+            validity.project();
+            for (coordinate, block) in validity.states().iter().enumerate() {
+                state[coordinate] = block[0].max(self.lower[coordinate]).min(self.upper[coordinate]);
+            }
+        }
     }
 }
 

@@ -8,8 +8,8 @@ pub(crate) struct Tree {
     parents: Vec<u32>,
     /// The states times their density, sixteen to a run of `dimension` blocks.
     scaled: Vec<Block>,
-    /// How often growing from each node has failed.
-    pub(crate) failures: Vec<u32>,
+    /// A factor on each node's squared distance, which grows as growing from it fails.
+    handicaps: Vec<Block>,
 }
 
 impl Tree {
@@ -20,7 +20,7 @@ impl Tree {
             states: Vec::with_capacity(4 * LANES * dimension),
             parents: Vec::with_capacity(4 * LANES),
             scaled: Vec::with_capacity(4 * dimension),
-            failures: Vec::with_capacity(4 * LANES),
+            handicaps: Vec::with_capacity(4),
         };
         tree.add(root, 0, density);
         tree
@@ -38,6 +38,7 @@ impl Tree {
         let node = self.len();
         if node.is_multiple_of(LANES) {
             self.scaled.resize(self.scaled.len() + self.dimension, Block::splat(1e15));
+            self.handicaps.push(Block::splat(1.0));
         }
         let run = &mut self.scaled[node / LANES * self.dimension..];
         for ((block, value), density) in run.iter_mut().zip(state).zip(density) {
@@ -45,8 +46,11 @@ impl Tree {
         }
         self.states.extend_from_slice(state);
         self.parents.push(parent as u32);
-        self.failures.push(0);
         node
+    }
+
+    pub(crate) fn handicap(&mut self, node: usize) -> &mut f32 {
+        &mut self.handicaps[node / LANES][node % LANES]
     }
 
     /// The nodes from `node` back to the root.
@@ -62,13 +66,14 @@ impl Tree {
     fn nearest_on<S: Simd>(&self, simd: S, state: &[f32], density: &[f32]) -> usize {
         let mut least = Lanes::broadcast(simd, f32::MAX);
         let (mut run, mut best_run) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 0.0));
-        for blocks in self.scaled.chunks_exact(self.dimension) {
+        for (blocks, handicaps) in self.scaled.chunks_exact(self.dimension).zip(&self.handicaps) {
             let mut squared = Lanes::splat(simd, 0.0);
             for ((block, &value), &density) in blocks.iter().zip(state).zip(density) {
                 let offset = Lanes::broadcast(simd, value)
                     .mul_add(Lanes::broadcast(simd, -density), Lanes::load(simd, block));
                 squared = offset.mul_add(offset, squared);
             }
+            let squared = squared * Lanes::load(simd, handicaps);
             best_run = Lanes::select(squared.less(least), run, best_run);
             least = least.min(squared);
             run += Lanes::splat(simd, 1.0);

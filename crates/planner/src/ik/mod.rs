@@ -1,5 +1,6 @@
 //! The `ik` job: collision-free joint values that put links at poses.
 
+mod open;
 mod problems;
 mod solver;
 mod target;
@@ -7,11 +8,11 @@ mod target;
 use hyperframes::Checker;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
-use search::tune;
 
 use crate::limits::check_values;
 use crate::request::Deadline;
 use crate::{Cell, Failure, Goal, IkRequest, Robot};
+pub use open::IkProblem;
 pub(crate) use solver::{Effort, Nearest, Solver};
 pub(crate) use target::Target;
 
@@ -81,10 +82,7 @@ impl Search<'_> {
                 // The first round leans toward the seed, which has lane 0 to itself.
                 let spread = |lane: usize| if round == 0 { (lane as f32 / 8.0).min(1.0) } else { 1.0 };
                 self.solver.scatter(self.near, spread, &mut self.random);
-                let effort = Effort {
-                    wanted: (tune!("IKWANT", 3) as usize + 2 * round + self.wanted - 1).min(12),
-                    escape: round > 0,
-                };
+                let effort = Effort { wanted: (2 + 2 * round + self.wanted).min(12), escape: round > 0 };
                 let distance = |q: &[f64]| q.iter().zip(self.near).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
                 self.solver.solve(target, &mut self.checker, effort, nearest, |q| {
                     proposals.push((distance(&q), goal, q))
@@ -129,7 +127,8 @@ impl Cell {
                 request.solutions
             )));
         }
-        let near = self.ik_seed(request.start.as_deref())?;
+        request.start.as_ref().map(|start| check_values(robot.tree(), "start", start)).transpose()?;
+        let near = seed_in_range(robot, request.start.as_deref());
         let target = |(index, goal): (usize, &Goal)| {
             let target = match goal {
                 Goal::Poses(poses) => Target::new(robot, poses),
@@ -178,15 +177,14 @@ impl Cell {
             notes: notes.into_iter().collect(),
         })
     }
+}
 
-    /// The given seed moved into range, or else the middle of the ranges.
-    fn ik_seed(&self, start: Option<&[f64]>) -> Result<Vec<f64>, Failure> {
-        start.map(|start| check_values(self.robot.tree(), "start", start)).transpose()?;
-        let seed = |joint: usize| {
-            let (lower, upper) = (self.robot.limits.lower[joint], self.robot.limits.upper[joint]);
-            let middle = if (upper - lower).is_finite() { (lower + upper) / 2.0 } else { 0.0 };
-            start.map_or(middle, |start| start[joint]).clamp(lower, upper)
-        };
-        Ok((0..self.robot.dof()).map(seed).collect())
-    }
+/// The given seed moved into range, or else the middle of the ranges.
+fn seed_in_range(robot: &Robot, start: Option<&[f64]>) -> Vec<f64> {
+    let seed = |joint: usize| {
+        let (lower, upper) = (robot.limits.lower[joint], robot.limits.upper[joint]);
+        let middle = if (upper - lower).is_finite() { (lower + upper) / 2.0 } else { 0.0 };
+        start.map_or(middle, |start| start[joint]).clamp(lower, upper)
+    };
+    (0..robot.dof()).map(seed).collect()
 }

@@ -102,7 +102,7 @@ pub(super) struct Escape<'a, 'cell> {
 }
 
 /// How much more a metre of pose error costs than a metre of one sphere's depth.
-const POSE_WEIGHT: f64 = 10.0;
+pub(super) const POSE_WEIGHT: f64 = 10.0;
 
 impl<'a, 'cell> Escape<'a, 'cell> {
     pub(super) fn new(reach: Reach<'a, Block>, checker: &'a mut Checker<'cell>, lanes: u32) -> Self {

@@ -4,7 +4,6 @@ use hyperframes::{Checker, Wanted};
 use lanes::{Block, LANES, set_lanes};
 use lm_lbfgs::{Lm, LockstepLbfgs, LockstepLm};
 use rand::{Rng, RngExt};
-use search::tune;
 
 use super::problems::{Escape, Reach, SolverBox};
 use super::target::{Kinematics, Miss, Target};
@@ -13,6 +12,12 @@ use crate::failure::describe;
 
 /// The residual, in metres, below which `f32` stops making progress on a robot of ordinary size.
 const LANE_PRECISION: f64 = 2e-5;
+/// LM's iterations from a seed, and from one that has only been moved a little off its pose.
+const ITERATIONS: u64 = 24;
+const RETURN_ITERATIONS: u64 = 6;
+/// For a batch of different goals, where some lanes never converge and the rest should not wait for them.
+const BRIEF_ITERATIONS: u64 = 11;
+const ESCAPE_ITERATIONS: u64 = 16;
 
 /// What came nearest to a solution, for the reason of a failure.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +45,7 @@ impl Nearest {
             (None, Some((_, q))) => {
                 format!("it is out of reach: the nearest attempt was {}", target.miss(robot, q))
             }
-            (None, None) => "there was no time to try it".into(),
+            (None, None) => "a brief search found no way to reach it".into(),
         }
     }
 }
@@ -109,7 +114,8 @@ impl<'a> Solver<'a> {
         nearest: &mut Nearest,
         mut found: impl FnMut(Vec<f64>),
     ) {
-        let reached = self.reach(target, effort.wanted, tune!("IKITER", 24) as u64);
+        self.lanes.aim(target, 0);
+        let reached = self.reach(target, effort.wanted, ITERATIONS);
         if reached == 0 {
             return self.note_miss(target, checker, nearest, found);
         }
@@ -120,7 +126,6 @@ impl<'a> Solver<'a> {
             nearest.colliding = Some(self.lane(lane));
         }
         if effort.escape && colliding != 0 && self.robot.dof() > target.constraints() {
-            let _span = tracing::debug_span!("escape").entered();
             let reach = Reach {
                 robot: self.robot,
                 target,
@@ -128,15 +133,31 @@ impl<'a> Solver<'a> {
                 scratch: &mut self.lanes,
             };
             if LockstepLbfgs::default()
-                .minimize(
-                    &mut Escape::new(reach, checker, colliding),
-                    &mut self.seeds,
-                    tune!("ESCITER", 16) as u64,
-                )
+                .minimize(&mut Escape::new(reach, checker, colliding), &mut self.seeds, ESCAPE_ITERATIONS)
                 .is_ok()
             {
-                let reached = self.reach(target, LANES, 6) & colliding;
+                let reached = self.reach(target, LANES, RETURN_ITERATIONS) & colliding;
                 set_lanes(self.free(checker, reached)).for_each(|lane| found(self.lane(lane)));
+            }
+        }
+    }
+
+    /// Like [`Self::solve`], but briefly and with a target in each lane. There are from one to sixteen,
+    /// all [`Target::is_like`] each other. Passes on each solution with its lane.
+    pub(crate) fn solve_each(
+        &mut self,
+        goals: &mut [(&Target, &mut Nearest)],
+        checker: &mut Checker,
+        mut found: impl FnMut(usize, Vec<f64>),
+    ) {
+        goals.iter().enumerate().for_each(|(lane, (target, _))| self.lanes.aim(target, lane));
+        let reached = self.reach(goals[0].0, LANES, BRIEF_ITERATIONS) & ((1 << goals.len()) - 1);
+        let free = self.free(checker, reached);
+        for (lane, (_, nearest)) in goals.iter_mut().enumerate() {
+            if free & 1 << lane != 0 {
+                found(lane, self.lane(lane));
+            } else if reached & 1 << lane != 0 {
+                nearest.colliding.get_or_insert_with(|| self.lane(lane));
             }
         }
     }
@@ -147,8 +168,8 @@ impl<'a> Solver<'a> {
             (target.safe_residual() / 2.0).clamp(LANE_PRECISION, 5e-5).max(1e-6 * self.robot.model.span());
         self.lm.settings.cost_threshold = residual * residual / 2.0;
         self.lm.settings.wanted = wanted;
-        self.lm.settings.damping.initial = tune!("DAMP", 0.02);
-        self.lm.settings.damping.factor = tune!("DAMPF", 4);
+        self.lm.settings.damping.initial = 0.02;
+
         let mut reach =
             Reach { robot: self.robot, target, bounds: self.solver_box.bounds(), scratch: &mut self.lanes };
         self.lm.minimize(&mut reach, &mut self.seeds, iterations).map_or(0, |_| self.lm.converged())
@@ -208,8 +229,9 @@ impl<'a> Solver<'a> {
         let mut lm = Lm::default();
         lm.settings.cost_threshold = (target.safe_residual() / 4.0).powi(2) / 2.0;
         (lm.settings.gradient_tolerance, lm.settings.step_tolerance) = (0.0, 0.0);
-        let bounds = problem::Bounds { lower: &robot.limits.lower, upper: &robot.limits.upper };
-        let mut reach = Reach { robot: robot, target, bounds, scratch: &mut Kinematics::new(robot.tree()) };
+        let bounds = robot.limits.bounds();
+        let mut reach =
+            Reach { robot: robot, target, bounds, scratch: &mut Kinematics::aimed_at(robot.tree(), target) };
         lm.minimize(&mut reach, q, 30).map_or(miss, |_| target.miss(robot, q))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use kin::{Frame, Tree, Twist};
-use lanes::{Constant, Mat3, Ordered, Pose, Vec3};
+use lanes::{Block, Mat3, Ordered, Pose, Vec3};
 
 use crate::{PoseGoal, Robot};
 
@@ -14,22 +14,30 @@ const LEAST_TOLERANCE: f64 = 1e-12;
 /// Metres of position error that weigh as much as a radian.
 pub(super) const METRES_PER_RADIAN: f64 = 0.25;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Orientation {
     Free,
-    /// A unit vector in the body's frame, and where it must point in the world.
-    Axis(Vec3<Constant>, Vec3<Constant>),
-    /// The inverse of the body's wanted rotation.
-    Full(Mat3<Constant>),
+    Axis,
+    Full,
+}
+
+/// The numbers of one link's pose, which may differ from lane to lane.
+#[derive(Clone, Copy, Debug, Default)]
+struct Aim<T> {
+    /// The link's origin, in its body's frame.
+    origin: Vec3<T>,
+    /// Where that must be in the world.
+    position: Vec3<T>,
+    /// The inverse of the body's wanted rotation. Or, for an axis: in `x`, a unit vector in the body's
+    /// frame, and in `y`, where it must point in the world.
+    turn: Mat3<T>,
 }
 
 #[derive(Clone, Debug)]
 struct LinkTarget {
     body: usize,
-    /// The link's origin in its body's frame, and where it must be in the world.
-    origin: Vec3<Constant>,
-    position: Vec3<Constant>,
     orientation: Orientation,
+    aim: Aim<f64>,
     /// In metres and radians.
     tolerances: [f64; 2],
 }
@@ -60,10 +68,11 @@ impl fmt::Display for Miss {
     }
 }
 
-/// Scratch space for residuals in the stored type `T`.
+/// The poses that are aimed at, and scratch space for their residuals, in the stored type `T`.
 pub(super) struct Kinematics<T> {
     poses: Vec<Pose<T>>,
     columns: Vec<Twist<T>>,
+    aims: Vec<Aim<T>>,
 }
 
 impl<T: Copy + Default> Kinematics<T> {
@@ -71,6 +80,31 @@ impl<T: Copy + Default> Kinematics<T> {
         Self {
             poses: vec![Pose::default(); tree.bodies().len()],
             columns: vec![Twist::default(); tree.dof()],
+            aims: Vec::new(),
+        }
+    }
+}
+
+impl Kinematics<f64> {
+    pub(super) fn aimed_at(tree: &Tree, target: &Target) -> Self {
+        Self { aims: target.0.iter().map(|link| link.aim).collect(), ..Self::new(tree) }
+    }
+}
+
+impl Kinematics<Block> {
+    /// Aims the lanes from `first` on. All lanes' targets must be [`Target::is_like`] each other.
+    pub(super) fn aim(&mut self, target: &Target, first: usize) {
+        self.aims.resize(target.0.len(), Aim::default());
+        for (lanes, LinkTarget { aim, .. }) in self.aims.iter_mut().zip(&target.0) {
+            let Aim { origin, position, turn: Mat3 { x, y, z } } = lanes;
+            let values = [aim.origin, aim.position, aim.turn.x, aim.turn.y, aim.turn.z];
+            for (blocks, value) in [origin, position, x, y, z].into_iter().zip(values) {
+                for (block, part) in
+                    [(&mut blocks.x, value.x), (&mut blocks.y, value.y), (&mut blocks.z, value.z)]
+                {
+                    *block = Block::from_fn(|lane| if lane >= first { part as f32 } else { block[lane] });
+                }
+            }
         }
     }
 }
@@ -89,51 +123,49 @@ impl LinkTarget {
             ));
         }
         let wanted = goal.orientation.map(|turn| Mat3::from(turn.to_rotation_matrix().into_inner()));
-        let orientation = match (wanted, goal.free_axis) {
+        let (orientation, turn) = match (wanted, goal.free_axis) {
             (Some(wanted), _) if !(0.999..1.001).contains(&wanted.x.norm()) => {
                 return Err("the orientation is not a rotation".into());
             }
-            (None, None) => Orientation::Free,
+            (None, None) => (Orientation::Free, Mat3::default()),
             (None, Some(_)) => {
                 return Err("`free_axis` needs an orientation, to say where that axis points".into());
             }
             (Some(wanted), None) => {
-                Orientation::Full(pose.rotation.compose(&wanted.relative(&Mat3::identity(()))).to_constant())
+                (Orientation::Full, pose.rotation.compose(&wanted.relative(&Mat3::identity(()))))
             }
             (Some(wanted), Some(axis)) => {
                 let axis = axis
                     .try_normalize(1e-9)
                     .filter(|unit| unit.norm() > 0.5)
                     .ok_or("`free_axis` must be finite and not zero")?;
-                Orientation::Axis(
-                    pose.rotation.apply(axis.into()).to_constant(),
-                    wanted.apply(axis.into()).to_constant(),
-                )
+                let (x, y) = (pose.rotation.apply(axis.into()), wanted.apply(axis.into()));
+                (Orientation::Axis, Mat3 { x, y, z: Vec3::default() })
             }
         };
-        let (origin, position) = (pose.translation.to_constant(), Vec3::from(goal.position).to_constant());
-        Ok(Self { body, origin, position, orientation, tolerances })
+        Ok(Self {
+            body,
+            orientation,
+            aim: Aim { origin: pose.translation, position: goal.position.into(), turn },
+            tolerances,
+        })
     }
 
     fn rows(&self) -> usize {
-        if matches!(self.orientation, Orientation::Free) { 3 } else { 6 }
+        if self.orientation == Orientation::Free { 3 } else { 6 }
     }
 
     fn miss(&self, pose: &Pose<f64>) -> Miss {
-        let metres =
-            (pose.apply(Vec3::constant((), &self.origin)) - Vec3::constant((), &self.position)).norm();
-        let radians = match &self.orientation {
-            Orientation::Free => 0.0,
-            Orientation::Axis(axis, wanted) => {
-                let (axis, wanted): (Vec3<f64>, _) =
-                    (pose.rotation.apply(Vec3::constant((), axis)), Vec3::constant((), wanted));
-                axis.cross(wanted).norm().atan2(axis.dot(wanted))
+        let Aim { origin, position, turn } = self.aim;
+        let metres = (pose.apply(origin) - position).norm();
+        let (sine, cosine) = match self.orientation {
+            Orientation::Free => (Vec3::default(), 1.0),
+            Orientation::Axis => {
+                (pose.rotation.apply(turn.x).cross(turn.y), pose.rotation.apply(turn.x).dot(turn.y))
             }
-            Orientation::Full(inverse) => {
-                let (sine, cosine) = sine_and_cosine(&pose.rotation.compose(&Mat3::constant((), inverse)));
-                sine.norm().atan2(cosine)
-            }
+            Orientation::Full => sine_and_cosine(&pose.rotation.compose(&turn)),
         };
+        let radians = sine.norm().atan2(cosine);
         let tolerances = (metres / self.tolerances[0]).max(radians / self.tolerances[1]);
         Miss {
             metres,
@@ -159,16 +191,19 @@ impl Target {
         poses.iter().map(|pose| LinkTarget::new(robot, pose)).collect::<Result<_, _>>().map(Self)
     }
 
+    /// Whether both constrain the same bodies in the same ways, so that they can share a batch of lanes.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let kind = |link: &LinkTarget| (link.body, link.orientation);
+        self.0.iter().map(kind).eq(other.0.iter().map(kind))
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.0.iter().map(LinkTarget::rows).sum()
     }
 
     /// How many degrees of freedom the poses take.
     pub(super) fn constraints(&self) -> usize {
-        self.0
-            .iter()
-            .map(|link| link.rows() - usize::from(matches!(link.orientation, Orientation::Axis(..))))
-            .sum()
+        self.0.iter().map(|link| link.rows() - usize::from(link.orientation == Orientation::Axis)).sum()
     }
 
     /// A length of the residual vector that is within every tolerance.
@@ -186,7 +221,7 @@ impl Target {
         misses.max_by(|a, b| a.tolerances.total_cmp(&b.tolerances)).expect("a target has at least one pose")
     }
 
-    /// Writes the residuals, in metres, and their Jacobian by rows. A rotation's residual is twice the
+    /// Writes the residuals of the poses that `scratch` is aimed at, in metres, and their Jacobian by rows. A rotation's residual is twice the
     /// vector part of its quaternion, which keeps growing up to half a turn.
     #[inline(always)]
     pub(super) fn residuals<R: Ordered>(
@@ -201,25 +236,25 @@ impl Target {
         tree.forward::<R>(token, q, &mut scratch.poses);
         let (dof, weight, half) = (tree.dof(), R::splat(token, METRES_PER_RADIAN), R::splat(token, 0.5));
         let mut row = 0;
-        for link in &self.0 {
+        for (link, aim) in self.0.iter().zip(&scratch.aims) {
             let pose = Pose::<R>::load(token, &scratch.poses[link.body]);
-            let origin = pose.apply(Vec3::constant(token, &link.origin));
+            let origin = pose.apply(Vec3::load(token, &aim.origin));
             tree.jacobian::<R>(token, &scratch.poses, link.body, origin, &mut scratch.columns);
-            write(residuals, row, 1, origin - Vec3::constant(token, &link.position));
+            write(residuals, row, 1, origin - Vec3::load(token, &aim.position));
             for (joint, column) in scratch.columns.iter().enumerate() {
                 write(jacobian, row * dof + joint, dof, Vec3::<R>::load(token, &column.linear));
             }
             row += link.rows();
             // Under an angular velocity ω, the residual changes at `along` ω + ω × `across`.
-            let (residual, along, across) = match &link.orientation {
+            let (residual, along, across) = match link.orientation {
                 Orientation::Free => continue,
-                Orientation::Axis(axis, wanted) => {
-                    let axis = pose.rotation.apply(Vec3::constant(token, axis));
-                    (axis - Vec3::constant(token, wanted), R::splat(token, 0.0), axis)
+                Orientation::Axis => {
+                    let axis = pose.rotation.apply(Vec3::load(token, &aim.turn.x));
+                    (axis - Vec3::load(token, &aim.turn.y), R::splat(token, 0.0), axis)
                 }
-                Orientation::Full(inverse) => {
+                Orientation::Full => {
                     let (sine, cosine) =
-                        sine_and_cosine(&pose.rotation.compose(&Mat3::constant(token, inverse)));
+                        sine_and_cosine(&pose.rotation.compose(&Mat3::load(token, &aim.turn)));
                     let scalar = cosine.mul_add(half, half).max(R::splat(token, 1e-6)).sqrt();
                     // At exactly half a turn the sine vanishes, which must not pass for no error.
                     let opposite = scalar.less(R::splat(token, 2e-3));

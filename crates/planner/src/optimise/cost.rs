@@ -1,25 +1,21 @@
 //! The trajectory problem: least time, within the rate limits and clear of obstacles.
 
+use std::f64::consts::PI;
+
 use curves::BSpline;
 use hyperframes::{Checker, Penalty};
-use lanes::{Real, Simd, WIDE_LANES, Wide, WideBlock, dispatch};
-use problem::{Bounds, Objective};
+use lanes::{Ordered, Real, Simd, WIDE_LANES, Wide, WideBlock, dispatch};
+use problem::{Bounds, Constrained, Objective};
 
-use super::clearance::Clearance;
+use super::constrained::Hard;
 use super::knots::{DEGREE, Guess};
 use super::metric::{Metric, Variables};
 use super::rates::{Rates, group_block};
-use crate::Robot;
-
-/// Position, velocity and acceleration at one end of a trajectory.
-#[derive(Clone, Debug)]
-pub(super) struct Boundary(pub(super) [Vec<f64>; 3]);
-
-impl Boundary {
-    pub(super) fn at_rest(position: &[f64]) -> Self {
-        Self([position.to_vec(), vec![0.0; position.len()], vec![0.0; position.len()]])
-    }
-}
+use super::residuals::Residuals;
+use super::samples::Samples;
+use super::torque::Torques;
+use crate::tool::ToolLimits;
+use crate::{Robot, State};
 
 /// A control point that a boundary fixes: a quadratic in the duration.
 #[derive(Clone, Debug)]
@@ -30,15 +26,20 @@ struct Pinned {
 
 /// The cost is log T plus penalties. The variables are the free control points, row by row, then log T.
 #[derive(Clone, Debug)]
-pub(super) struct Cost {
+pub(super) struct Cost<'a> {
+    pub(super) robot: &'a Robot,
     dof: usize,
-    rows: usize,
+    pub(super) rows: usize,
     pub(super) knots: Vec<f64>,
     pinned: Vec<Pinned>,
     lower: Vec<f64>,
     upper: Vec<f64>,
     pub(super) rates: Rates,
-    pub(super) clearance: Clearance,
+    pub(super) samples: Samples,
+    pub(super) torques: Torques,
+    pub(super) residuals: Residuals,
+    /// The square of each joint's lever, by group.
+    squared_levers: Vec<WideBlock>,
     /// The last point that was evaluated, and the gradient there.
     x: Variables,
     gradient: Variables,
@@ -46,19 +47,20 @@ pub(super) struct Cost {
     work: Variables,
 }
 
-impl Cost {
+impl<'a> Cost<'a> {
     /// Returns the problem, and the guess as its variables.
     pub(super) fn new(
-        robot: &Robot,
+        robot: &'a Robot,
         guess: Guess,
-        boundaries: &[Boundary; 2],
+        ends: [&State; 2],
         penalty: Penalty,
+        tool: Option<ToolLimits>,
     ) -> (Self, Vec<f64>) {
         let Guess { knots, points, duration } = guess;
         let (dof, rows) = (robot.dof(), knots.len() - DEGREE - 1);
         let groups = dof.div_ceil(WIDE_LANES);
         let mut pinned = Vec::new();
-        for (Boundary(state), (first, end)) in boundaries.iter().zip([(0, 0.0), (rows - DEGREE, 1.0)]) {
+        for (state, (first, end)) in ends.into_iter().zip([(0, 0.0), (rows - DEGREE, 1.0)]) {
             for (row, group) in
                 (first..first + DEGREE).flat_map(|row| (0..groups).map(move |group| (row, group)))
             {
@@ -66,7 +68,7 @@ impl Cost {
                 let [a, b, c] = [1, 2, 3].map(|offset| knots[row + offset] - end);
                 let factors = [1.0, (a + b + c) / 3.0, (a * b + b * c + c * a) / 6.0];
                 let powers = [0, 1, 2].map(|order| {
-                    WideBlock(group_block(&state[order], group).map(|value| value * factors[order]))
+                    WideBlock(group_block(state.orders()[order], group).map(|value| value * factors[order]))
                 });
                 pinned.push(Pinned { block: group * rows + row, powers });
             }
@@ -74,14 +76,19 @@ impl Cost {
         let bounds =
             |limits: &[f64], log_time: f64| [limits.repeat(rows - 2 * DEGREE), vec![log_time]].concat();
         let zeros = Variables::zeros(groups * rows);
+        let squared_levers: Vec<_> = robot.levers.iter().map(|lever| lever * lever).collect();
         let cost = Self {
+            robot,
             dof,
             rows,
             pinned,
             lower: bounds(&robot.limits.lower, duration.ln() - 5.0),
             upper: bounds(&robot.limits.upper, duration.ln() + 5.0),
             rates: Rates::new(&robot.limits, &knots),
-            clearance: Clearance::new(robot, penalty, rows),
+            samples: Samples::new(robot.tree(), penalty, tool),
+            torques: Torques::default(),
+            residuals: Residuals::new(dof, rows),
+            squared_levers: (0..groups).map(|group| group_block(&squared_levers, group)).collect(),
             knots,
             x: zeros.clone(),
             gradient: zeros.clone(),
@@ -102,6 +109,13 @@ impl Cost {
         BSpline::new(DEGREE, knots, self.dof, (0..self.rows * self.dof).map(point).collect()).ok()
     }
 
+    /// Puts the effort limits in the cost, with the dynamics as they are at `x`.
+    pub(super) fn freeze_dynamics(&mut self, x: &[f64]) -> Option<()> {
+        let spline = self.spline(x)?;
+        self.torques.freeze(self.robot, &self.knots, &spline);
+        Some(())
+    }
+
     #[inline(always)]
     fn place(&mut self, x: &[f64]) {
         unpack(x, self.dof, self.rows, &mut self.x);
@@ -113,13 +127,32 @@ impl Cost {
         }
     }
 
+    /// Without a checker, only the rates count.
     #[inline(always)]
-    fn evaluate<S: Simd>(&mut self, simd: S, checker: &mut Checker, x: &[f64], gradient: &mut [f64]) -> f64 {
+    pub(super) fn evaluate<S: Simd>(
+        &mut self,
+        simd: S,
+        checker: Option<&mut Checker>,
+        x: &[f64],
+        gradient: &mut [f64],
+    ) -> f64 {
         self.place(x);
+        self.residuals.clear();
+        if let Some(checker) = checker {
+            self.samples.evaluate(
+                simd,
+                self.robot.tree(),
+                checker,
+                &self.x,
+                self.rates.allowed,
+                &mut self.residuals,
+            );
+            self.torques.evaluate(simd, &self.x, self.rates.allowed, &mut self.residuals);
+        }
         self.gradient.blocks.fill(WideBlock::default());
         self.gradient.log_time = 1.0;
         let penalties = self.rates.evaluate(simd, &self.x, &mut self.gradient)
-            + self.clearance.evaluate(simd, checker, &self.x, &mut self.gradient);
+            + self.residuals.total(simd, &mut self.gradient);
         let time = Wide::broadcast(simd, self.x.log_time.exp());
         let mut by_time = Wide::splat(simd, 0.0);
         for Pinned { block, powers: [_, velocity, acceleration] } in &self.pinned {
@@ -135,10 +168,9 @@ impl Cost {
 
     #[inline(always)]
     fn precondition<S: Simd>(&mut self, simd: S, vector: &mut [f64]) {
-        use lanes::Ordered;
         self.metric.clear();
         self.rates.stiffen(simd, &mut self.metric);
-        self.clearance.stiffen(simd, &mut self.metric);
+        self.residuals.stiffen(simd, &self.squared_levers, &mut self.metric);
         // A control point that is pressed against its joint's limit is not free to move.
         let (zero, wall) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1e9));
         for group in 0..self.dof.div_ceil(WIDE_LANES) {
@@ -185,18 +217,30 @@ fn pack(variables: &Variables, dof: usize, rows: usize, flat: &mut [f64]) {
 }
 
 /// A [`Cost`] with the checker that it needs.
-pub(super) struct Posed<'a, 'cell> {
-    pub(super) cost: &'a mut Cost,
+pub(crate) struct Posed<'a, 'robot, 'cell> {
+    pub(super) cost: &'a mut Cost<'robot>,
     pub(super) checker: &'a mut Checker<'cell>,
 }
 
-impl Objective for Posed<'_, '_> {
+impl Posed<'_, '_, '_> {
+    /// The spline at `x`, in seconds.
+    pub(crate) fn spline(&mut self, x: &[f64]) -> Option<BSpline> {
+        (x.len() == self.dimension()).then(|| self.cost.spline(x))?
+    }
+
+    /// The same problem with constraints in place of penalties.
+    pub(crate) fn into_constrained(self) -> impl Constrained {
+        Hard(self)
+    }
+}
+
+impl Objective for Posed<'_, '_, '_> {
     fn dimension(&self) -> usize {
         self.cost.lower.len()
     }
 
     fn evaluate(&mut self, x: &[f64], gradient: &mut [f64]) -> f64 {
-        dispatch!(simd => self.cost.evaluate(simd, self.checker, x, gradient))
+        dispatch!(simd => self.cost.evaluate(simd, Some(self.checker), x, gradient))
     }
 
     fn bounds(&self) -> Option<Bounds<'_>> {
@@ -206,5 +250,26 @@ impl Objective for Posed<'_, '_> {
     fn precondition(&mut self, vector: &mut [f64]) -> bool {
         dispatch!(simd => self.cost.precondition(simd, vector));
         true
+    }
+
+    /// Each joint gets three half waves, so that samples are smooth detours.
+    fn shape_noise(&mut self, noise: &mut [f64]) {
+        let Cost { dof, rows, knots, .. } = &*self.cost;
+        let free = rows - 2 * DEGREE;
+        for joint in 0..*dof {
+            let waves: [f64; 3] =
+                std::array::from_fn(|wave| if wave < free { noise[wave * dof + joint] } else { 0.0 });
+            // A slide's metres are to its range as radians are to a turn.
+            let (lower, upper) = self.cost.robot.sampled_range(joint, 0.0, 0.0);
+            let unit = ((upper - lower).abs() / (2.0 * PI)).min(1.0);
+            for row in 0..free {
+                let at = knots[row + DEGREE + 2];
+                let wave = |(height, count): (&f64, u32)| {
+                    height * (PI * f64::from(count) * at).sin() / f64::from(count * count)
+                };
+                noise[row * dof + joint] = unit * waves.iter().zip(1..).map(wave).sum::<f64>();
+            }
+        }
+        noise[free * dof] *= 0.1;
     }
 }

@@ -1,11 +1,13 @@
 //! The first guess at a trajectory: its knots, control points and duration.
 
 use curves::timing::SCurve;
-use search::tune;
 
 use crate::Robot;
+use crate::tool::ToolLimits;
 
 pub(super) const DEGREE: usize = 3;
+/// No span is longer than one over this, of the duration.
+const SPANS: f64 = 16.0;
 
 /// A cubic B-spline whose knots run from 0 to 1, and the seconds that it takes.
 pub(super) struct Guess {
@@ -17,19 +19,24 @@ pub(super) struct Guess {
 
 impl Guess {
     /// Runs along a route at the pace of whichever joint is slowest on each segment.
-    pub(super) fn along(robot: &Robot, route: &[Vec<f64>]) -> Self {
-        let limits = &robot.limits;
-        // For each segment and kind of limit, the most that a joint moves, in units of that limit.
+    pub(super) fn along(robot: &Robot, route: &[Vec<f64>], tool: Option<&ToolLimits>) -> Self {
+        // The most that a joint moves on a segment, in units of its limit.
         let effort = |pair: &[Vec<f64>], limits: &[f64]| {
-            pair[0]
-                .iter()
-                .zip(&pair[1])
-                .zip(limits)
-                .map(|((a, b), limit)| (a - b).abs() / limit)
-                .fold(0.0, f64::max)
+            let efforts =
+                pair[0].iter().zip(&pair[1]).zip(limits).map(|((a, b), limit)| (a - b).abs() / limit);
+            efforts.fold(0.0, f64::max)
         };
-        let [velocity, acceleration, jerk] =
-            limits.rates().map(|(_, limits)| route.windows(2).map(|pair| effort(pair, limits)).sum::<f64>());
+        let cruise = |pair: &[Vec<f64>]| {
+            let by_tool =
+                tool.and_then(|tool| Some(tool.travel(robot.tree(), &pair[0], &pair[1]) / tool.speed?));
+            effort(pair, &robot.limits.velocity).max(by_tool.unwrap_or(0.0))
+        };
+        let seconds: Vec<_> = route.windows(2).map(cruise).collect();
+        let velocity: f64 = seconds.iter().sum();
+        let [_, acceleration, jerk] = robot
+            .limits
+            .rates()
+            .map(|(_, limits)| route.windows(2).map(|pair| effort(pair, limits)).sum::<f64>());
         let profile = SCurve::new(1.0, 1.0 / velocity, 1.0 / acceleration, 1.0 / jerk);
         let duration = profile.duration();
         let knots = knots(&profile);
@@ -39,14 +46,11 @@ impl Guess {
         for row in 0..rows {
             let greville = knots[row + 1..=row + DEGREE].iter().sum::<f64>() / DEGREE as f64;
             let wanted = velocity * profile.position(greville * duration);
-            while segment + 2 < route.len() && passed + effort(&route[segment..], &limits.velocity) <= wanted
-            {
-                passed += effort(&route[segment..], &limits.velocity);
+            while segment + 2 < route.len() && passed + seconds[segment] <= wanted {
+                passed += seconds[segment];
                 segment += 1;
             }
-            let share = ((wanted - passed)
-                / effort(&route[segment..], &limits.velocity).max(f64::MIN_POSITIVE))
-            .clamp(0.0, 1.0);
+            let share = ((wanted - passed) / seconds[segment].max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
             points.extend(
                 route[segment].iter().zip(&route[segment + 1]).map(|(from, to)| from + share * (to - from)),
             );
@@ -57,7 +61,7 @@ impl Guess {
 
 /// Knots where the quickest profile changes its jerk, so that a spline can follow it, and evenly between.
 fn knots(profile: &SCurve) -> Vec<f64> {
-    let spacing = 1.0 / tune!("SPANS", 12);
+    let spacing = 1.0 / SPANS;
     let speed_up = (profile.speed_up_time() / profile.duration()).clamp(0.004, 0.5);
     let ramp = (profile.ramp_time() / profile.duration()).clamp(speed_up / 20.0, speed_up / 2.0);
     let mut half = vec![0.0];

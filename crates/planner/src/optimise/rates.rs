@@ -1,11 +1,19 @@
 //! The cost of rates beyond their limits, on the control points of the spline's derivatives.
 
 use lanes::{Ordered, Real, Simd, WIDE_LANES, Wide, WideBlock};
-use search::tune;
 
 use super::knots::DEGREE;
 use super::metric::{Metric, Variables, add_to};
 use crate::Limits;
+
+/// The cost of each derivative at its limit for the whole duration. It calms the joints that have time to spare.
+pub(super) const SMOOTHING: [f64; DEGREE] = [0.003, 0.01, 0.0];
+/// The stiffness that the metric adds to each derivative, which keeps its steps smooth.
+const DAMPING: [f64; DEGREE] = [0.1, 0.1, 0.01];
+/// Within this share of its limit, a rate already has some stiffness, so that steps do not overshoot.
+/// It rises to this share of the stiffness beyond the limit.
+const KNEE_WIDTH: f64 = 0.3;
+const KNEE_HEIGHT: f64 = 0.1;
 
 /// One control point of a derivative, as weights on four of the spline's.
 #[derive(Clone, Debug)]
@@ -15,12 +23,12 @@ pub(super) struct Rate {
     /// From 1 to 3.
     pub(super) order: usize,
     /// The share of the duration that it stands for.
-    width: f64,
+    pub(super) width: f64,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Rates {
-    pub(super) rates: Vec<Rate>,
+    rates: Vec<Rate>,
     rows: usize,
     /// For each group of joints and each derivative, one over the limits.
     inverse_limits: Vec<[WideBlock; DEGREE]>,
@@ -30,20 +38,13 @@ pub(super) struct Rates {
     time_factors: [f64; DEGREE],
     /// The cost of a share of 2 for the whole duration.
     pub(super) weight: f64,
+    /// The share of a limit at which its cost begins.
+    pub(super) allowed: f64,
 }
 
 /// Puts joint values in blocks, padded with zeros.
 pub(super) fn group_block(values: &[f64], group: usize) -> WideBlock {
     WideBlock::from_fn(|lane| values.get(group * WIDE_LANES + lane).copied().unwrap_or(0.0))
-}
-
-#[inline(always)]
-fn smoothing(order: usize) -> f64 {
-    match order {
-        1 => tune!("SMV", 0.003),
-        2 => tune!("SMA", 0.01),
-        _ => tune!("SMJ", 0.0),
-    }
 }
 
 impl Rates {
@@ -70,7 +71,22 @@ impl Rates {
         let inverse_limits =
             (0..groups).map(|group| inverse.each_ref().map(|inverse| group_block(inverse, group))).collect();
         let shares = vec![WideBlock::default(); groups * rates.len()];
-        Self { rates, rows, inverse_limits, shares, time_factors: [0.0; DEGREE], weight: 0.0 }
+        Self { rates, rows, inverse_limits, shares, time_factors: [0.0; DEGREE], weight: 0.0, allowed: 1.0 }
+    }
+
+    /// One joint's rates at the last evaluation: each with its share of the limit, and that per unit of its weights.
+    pub(super) fn of_joint(&self, joint: usize) -> impl Iterator<Item = (&Rate, f64, f64)> {
+        let (group, lane) = (joint / WIDE_LANES, joint % WIDE_LANES);
+        let limited = move |(rate, _): &(&Rate, _)| self.inverse_limits[group][rate.order - 1][lane] > 0.0;
+        self.rates.iter().zip(&self.shares[group * self.rates.len()..]).filter(limited).map(
+            move |(rate, shares)| {
+                (
+                    rate,
+                    shares[lane],
+                    self.inverse_limits[group][rate.order - 1][lane] * self.time_factors[rate.order - 1],
+                )
+            },
+        )
     }
 
     /// Returns the cost, and adds its gradient.
@@ -78,9 +94,8 @@ impl Rates {
     pub(super) fn evaluate<S: Simd>(&mut self, simd: S, x: &Variables, gradient: &mut Variables) -> f64 {
         let pace = (-x.log_time).exp();
         self.time_factors = [pace, pace * pace, pace * pace * pace];
-        let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
+        let (zero, allowed) = (Wide::splat(simd, 0.0), Wide::broadcast(simd, self.allowed));
         let (mut cost, mut by_time) = (zero, zero);
-        let smooth = [1, 2, 3].map(smoothing);
         for (group, inverse_limits) in self.inverse_limits.iter().enumerate() {
             for (rate, stored) in self.rates.iter().zip(&mut self.shares[group * self.rates.len()..]) {
                 let rows = group * self.rows + rate.first..=group * self.rows + rate.first + DEGREE;
@@ -88,8 +103,8 @@ impl Rates {
                     * Wide::broadcast(simd, self.time_factors[rate.order - 1]);
                 let share = combine(simd, &x.blocks[rows.clone()], &rate.weights) * scale;
                 *stored = share.store();
-                let excess = (share.abs() - one).max(zero).copysign(share);
-                let (hinge, smooth) = (self.weight * rate.width, smooth[rate.order - 1] * rate.width);
+                let excess = (share.abs() - allowed).max(zero).copysign(share);
+                let (hinge, smooth) = (self.weight * rate.width, SMOOTHING[rate.order - 1] * rate.width);
                 let (hinge, smooth) =
                     (excess * Wide::broadcast(simd, hinge), share * Wide::broadcast(simd, smooth));
                 cost = hinge.mul_add(excess, smooth.mul_add(share, cost));
@@ -108,20 +123,16 @@ impl Rates {
     pub(super) fn stiffen<S: Simd>(&self, simd: S, metric: &mut Metric) {
         let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
         let mut corner = zero;
-        let smooth = [1, 2, 3]
-            .map(|order| smoothing(order) + tune!("BASE", 0.03) * if order == 3 { 0.1 } else { 1.0 });
-        let knee = tune!("KNEE", 0.1);
-        let ahead = Wide::broadcast(simd, tune!("AHEAD", 0.3));
         for (group, inverse_limits) in self.inverse_limits.iter().enumerate() {
             for (rate, share) in self.rates.iter().zip(&self.shares[group * self.rates.len()..]) {
                 let (first, share) = (group * self.rows + rate.first, Wide::load(simd, share));
-                // A rate that is about to meet its limit is already somewhat stiff, which keeps steps from overshooting.
-                let near = (share.abs() - one).mul_add(Wide::broadcast(simd, 1.0 / knee), one).max(zero);
-                let active = Wide::select(share.abs().less(one), near * near * ahead, one);
-                let stiffness = active.mul_add(
-                    Wide::broadcast(simd, self.weight),
-                    Wide::broadcast(simd, smooth[rate.order - 1]),
-                ) * Wide::broadcast(simd, 2.0 * rate.width);
+                let excess = share.abs() - Wide::broadcast(simd, self.allowed);
+                let near = excess.mul_add(Wide::splat(simd, 1.0 / KNEE_WIDTH), one).max(zero);
+                let active =
+                    Wide::select(excess.less(zero), near * near * Wide::splat(simd, KNEE_HEIGHT), one);
+                let always = Wide::broadcast(simd, SMOOTHING[rate.order - 1] + DAMPING[rate.order - 1]);
+                let stiffness = active.mul_add(Wide::broadcast(simd, self.weight), always)
+                    * Wide::broadcast(simd, 2.0 * rate.width);
                 let scale = Wide::load(simd, &inverse_limits[rate.order - 1])
                     * Wide::broadcast(simd, self.time_factors[rate.order - 1]);
                 let by_time = share * Wide::broadcast(simd, -(rate.order as i32 as f64));

@@ -1,17 +1,12 @@
 //! From a request's goals to the joint values that a motion might end at.
 
 use hyperframes::Checker;
-use lanes::LANES;
-use search::tune;
 
 use super::Job;
 use crate::certificate::{End, gravity_overload};
 use crate::failure::describe;
-use crate::ik::{Effort, Nearest, PATIENCE, Solver, Target, check_goal_count, differ, goal_name};
+use crate::ik::{Nearest, Solver, Target, check_goal_count, goal_name};
 use crate::{Failure, Goal, Robot};
-
-/// Solutions of one goal that differ by less than this in every joint lead to much the same motion.
-const SIMILAR: f64 = 0.3;
 
 /// Joint values that reach one of the goals.
 #[derive(Clone, Debug)]
@@ -112,7 +107,7 @@ impl Job<'_> {
             let _span = tracing::info_span!("ik").entered();
             self.checker.forget_ends();
             self.checker.set_ask_solids(true);
-            self.checker.set_slack(0.0);
+
             let mut solved = self.solve_poses(goals, false);
             if solved.is_empty()
                 && goals
@@ -127,87 +122,6 @@ impl Job<'_> {
         }
         candidates.sort_by(|a, b| a.floor.total_cmp(&b.floor));
         candidates
-    }
-
-    fn solve_poses(&mut self, goals: &mut [Checked], relax: bool) -> Vec<Candidate> {
-        let start = self.start.clone();
-        let mut solver = Solver::new(self.robot, &start);
-        let mut found: Vec<Candidate> = Vec::new();
-        // A list shares the rounds among its goals, and the best of them get more below.
-        let rounds = (tune!("ROUNDS", 4) as usize).div_ceil(goals.len());
-        for round in 0..PATIENCE.div_ceil(goals.len()).max(4) {
-            for (goal, checked) in goals.iter_mut().enumerate() {
-                if (round, goal) != (0, 0) && self.deadline.has_passed() {
-                    break;
-                }
-                solver.scatter(
-                    &start,
-                    |lane| if round == 0 { (lane as f32 / 10.0).min(1.0) } else { 1.0 },
-                    &mut self.random,
-                );
-                let effort = Effort { wanted: tune!("WANT", 8) as usize, escape: round >= rounds };
-                self.solve_round(&mut solver, (goal, checked), effort, relax, &mut found);
-            }
-            if (round + 1 >= rounds && !found.is_empty()) || self.deadline.cut_short {
-                break;
-            }
-        }
-        found.sort_by(|a, b| a.floor.total_cmp(&b.floor));
-        self.improve(&mut solver, goals, &mut found, relax);
-        let mut distinct: Vec<Candidate> = Vec::new();
-        let mut by_goal = vec![Vec::new(); goals.len()];
-        for candidate in found {
-            let kept: &mut Vec<usize> = &mut by_goal[candidate.goal];
-            if kept.iter().all(|&known| differ(&distinct[known].joints, &candidate.joints, SIMILAR)) {
-                kept.push(distinct.len());
-                distinct.push(candidate);
-            }
-        }
-        distinct
-    }
-
-    /// Slides the best solutions along their poses toward the start, where the robot has the freedom to.
-    fn improve(
-        &mut self,
-        solver: &mut Solver,
-        goals: &mut [Checked],
-        found: &mut Vec<Candidate>,
-        relax: bool,
-    ) {
-        let mut improved: Vec<usize> = Vec::new();
-        for _ in 0..(tune!("IMPROVE", 2) as usize * goals.len()).min(tune!("IMPROVEMAX", 24) as usize) {
-            let turns = |goal: usize| improved.iter().filter(|&&done| done == goal).count();
-            let Some(best) =
-                found.iter().find(|candidate| turns(candidate.goal) < tune!("IMPROVE", 2) as usize)
-            else {
-                break;
-            };
-            let goal = best.goal;
-            solver.scatter(&best.joints, |_| tune!("JITTER", 0.15) as f32, &mut self.random);
-            solver.pull(|lane| tune!("PULL", 0.6) as f32 * lane as f32 / LANES as f32);
-            let effort = Effort { wanted: 12, escape: false };
-            self.solve_round(solver, (goal, &mut goals[goal]), effort, relax, found);
-            found.sort_by(|a, b| a.floor.total_cmp(&b.floor));
-            improved.push(goal);
-        }
-    }
-
-    fn solve_round(
-        &mut self,
-        solver: &mut Solver,
-        (goal, checked): (usize, &mut Checked),
-        effort: Effort,
-        relax: bool,
-        found: &mut Vec<Candidate>,
-    ) {
-        let Checked::Poses(target, nearest) = checked else { return };
-        let first = found.len();
-        solver.solve(target, &mut self.checker, effort, nearest, |joints| {
-            found.push(Candidate { goal, joints, floor: 0.0, relax })
-        });
-        for candidate in &mut found[first..] {
-            candidate.floor = self.floor(&candidate.joints);
-        }
     }
 
     /// Brings a pose's solution within tolerance in `f64`.
@@ -229,7 +143,7 @@ impl Job<'_> {
     }
 
     /// The least time, or for a path the least length, from the start to `joints`.
-    fn floor(&self, joints: &[f64]) -> f64 {
+    pub(super) fn floor(&self, joints: &[f64]) -> f64 {
         if self.timed {
             curves::timing::least_time(&self.start, joints, self.robot.limits.rate_limits())
         } else {

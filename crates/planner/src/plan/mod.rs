@@ -1,6 +1,8 @@
 //! The `plan` job: from a start to the quickest of some goals.
 
 mod goals;
+mod open;
+mod poses;
 mod route;
 mod schedule;
 mod timing;
@@ -9,7 +11,6 @@ mod validity;
 use hyperframes::Checker;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
-use search::tune;
 use serde::Serialize;
 
 use crate::certificate::{Ends, Refusal};
@@ -18,6 +19,7 @@ use crate::ik::goal_name;
 use crate::request::Deadline;
 use crate::{Cell, Failure, ProvenPath, Request, Robot, Trajectory};
 use goals::{Candidate, Checked};
+pub use open::TrajectoryProblem;
 use route::{Route, Stuck};
 use schedule::Schedule;
 use validity::Strictness;
@@ -54,7 +56,7 @@ impl Cell {
         self.robot.limits.require_rates(self.robot.tree())?;
         Job::new(self, request, true)?.run(
             request,
-            tune!("RETRIES", 3) as usize,
+            if request.goals.len() > 1 { 4 } else { 2 },
             |job, route, ends, candidate, to_beat| {
                 let trajectory = job.time_route(route, ends, candidate.floor, to_beat)?;
                 Ok(trajectory.map(|trajectory| (trajectory.duration(), trajectory)))
@@ -137,11 +139,7 @@ impl<'a> Job<'a> {
             let candidate = &mut candidates[attempt.candidate];
             let (goal, name) = (&goals[candidate.goal], goal_name(candidate.goal, goals.len()));
             self.checker.set_ask_solids(attempt.tight);
-            self.checker.set_slack(if attempt.tight {
-                0.0
-            } else {
-                tune!("SLACK", 0.2) * self.robot.model.cover_excess()
-            });
+
             let outcome = if let Err(failure) =
                 self.polish(goal, candidate, &name).and_then(|()| self.admit_ends(candidate, &name))
             {

@@ -2,13 +2,17 @@
 
 use hyperframes::{Motion, Penalty, Segment, Violation};
 use lanes::Block;
-use search::{Connect, Space, tune};
+use search::{Connect, Space};
 
 use super::Job;
 use super::validity::{FreeSpace, Strictness, narrow, widen};
 use crate::certificate::{Ends, PathProof, ProvenPath, Refusal};
 use crate::failure::describe;
 
+/// How far the robot moves between samples of an edge, and the least lever that a joint is given so that
+/// wrists do not wander, both in units of the cover's excess.
+const SAMPLE_STEP: f64 = 16.0;
+const LEAST_LEVER: f64 = 60.0;
 /// Batches that a search judges between looks at the clock.
 const CLOCK_INTERVAL: usize = 256;
 /// How often a segment that fails its proof may be bent away from what it grazes.
@@ -37,14 +41,14 @@ impl Job<'_> {
             .map(|joint| robot.sampled_range(joint, from[joint], to[joint]))
             .map(|(a, b)| (a as f32, b as f32))
             .unzip();
-        let step = tune!("STEP", 12) * robot.model.cover_excess();
+        let step = SAMPLE_STEP * robot.model.cover_excess();
         let space = Space {
             lower,
             upper,
             density: robot
                 .levers
                 .iter()
-                .map(|lever| (lever.max(tune!("MINLEVER", 0)) / step) as f32)
+                .map(|lever| (lever.max(LEAST_LEVER * robot.model.cover_excess()) / step) as f32)
                 .collect(),
         };
         let mut validity = FreeSpace { robot, checker: &mut self.checker, strictness };
@@ -58,8 +62,8 @@ impl Job<'_> {
         let _span = tracing::info_span!("shorten").entered();
         let weight = |velocity: &f64| if self.timed { (1.0 / velocity) as f32 } else { 1.0 };
         let weights: Vec<_> = robot.limits.velocity.iter().map(weight).collect();
-        let attempts = if self.timed { tune!("TSHORT", 16) } else { tune!("SHORT", 10) } as usize
-            + (connect.spent() as f64 * tune!("SHORTS", 0.05)) as usize;
+        // A path that was hard to find is worth more polish, and needs it.
+        let attempts = if self.timed { 16 } else { 8 } + (connect.spent() / 10).min(200);
         search::shorten(&mut path, &space, &weights, attempts, &mut validity, &mut self.random);
         let mut route: Route = path.states().map(widen).collect();
         route.iter_mut().for_each(|waypoint| self.clamp(waypoint));
@@ -70,7 +74,7 @@ impl Job<'_> {
     }
 
     fn clamp(&self, q: &mut [f64]) {
-        problem::Bounds { lower: &self.robot.limits.lower, upper: &self.robot.limits.upper }.clip(q);
+        self.robot.limits.bounds().clip(q);
     }
 
     /// Says how near a search came, and what was in the way.
@@ -121,7 +125,7 @@ impl Job<'_> {
 
     /// Moves a configuration away from what it is near, by Newton steps on its depth. None if it stays too near.
     fn push_clear(&mut self, q: &mut [f64]) -> Option<()> {
-        let mut penalty = Penalty::new(tune!("BEND", 2) * self.robot.model.cover_excess());
+        let mut penalty = Penalty::new(2.0 * self.robot.model.cover_excess());
         let mut gradient = vec![Block::default(); q.len()];
         for step in 0..4 {
             self.checker

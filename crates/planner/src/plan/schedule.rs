@@ -1,14 +1,18 @@
 //! Which candidate to try next, with how much work, and when to stop.
 
-use search::tune;
-
 /// Batches of sixteen states that the first search may judge, and that all searches together may.
-const FIRST_BUDGET: usize = 2_000;
+const FIRST_BUDGET: usize = 6_000;
 const TOTAL_BUDGET: usize = 400_000;
 /// Trees grow slow to search beyond this, and starting again is likelier to pay.
 const LARGEST_BUDGET: usize = 50_000;
 /// What an attempt that gave nothing is charged, besides its search, so that refusals end too.
 const FAILURE_CHARGE: usize = 2_000;
+/// The most batches for a search that could only improve on a result.
+const RETRY_BUDGET: usize = 2_000;
+/// What obstacles are hoped to multiply a cost by. A result within this of its floor is not tried again.
+const HOPED_DETOUR: f64 = 1.05;
+/// How far a hope moves toward each cost that an attempt really reaches.
+const DISAPPOINTMENT: f64 = 0.4;
 
 /// One search for a route.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +37,7 @@ pub(super) struct Schedule {
 impl Schedule {
     /// `floors` are the candidates' costs without obstacles.
     pub(super) fn new(floors: impl Iterator<Item = f64>, retries: usize) -> Self {
-        let hopes = floors.map(|floor| floor * tune!("HOPE", 1.06)).collect();
+        let hopes = floors.map(|floor| floor * HOPED_DETOUR).collect();
         Self { hopes, best: f64::INFINITY, failures: 0, spent: 0, retries }
     }
 
@@ -44,12 +48,11 @@ impl Schedule {
         }
         if self.best.is_finite() {
             self.retries = self.retries.checked_sub(1)?;
-            return Some(Attempt { candidate, budget: FIRST_BUDGET.min(self.spent * 2 + 200), tight: false });
+            return Some(Attempt { candidate, budget: RETRY_BUDGET.min(self.spent * 2 + 200), tight: false });
         }
-        let budget = ((tune!("FIRST", 2000) * tune!("GROW", 1.5).powi(self.failures.min(30) as i32))
-            as usize)
-            .min(LARGEST_BUDGET);
-        Some(Attempt { candidate, budget, tight: self.failures >= 2 && self.failures.is_multiple_of(2) })
+        let budget =
+            ((FIRST_BUDGET as f64 * 1.5_f64.powi(self.failures.min(30) as i32)) as usize).min(LARGEST_BUDGET);
+        Some(Attempt { candidate, budget, tight: !self.failures.is_multiple_of(2) })
     }
 
     /// Records an attempt that judged `spent` batches, and reached `cost` or failed.
@@ -58,7 +61,7 @@ impl Schedule {
         self.spent += spent;
         if let Some(cost) = cost {
             self.best = self.best.min(cost);
-            *hope = hope.max(*hope + (cost - *hope) * tune!("LEARN", 0.4));
+            *hope = hope.max(*hope + (cost - *hope) * DISAPPOINTMENT);
         } else {
             self.failures += 1;
             self.spent += FAILURE_CHARGE;

@@ -3,7 +3,6 @@
 use curves::BSpline;
 use curves::timing::stop_at_corners;
 use hyperframes::Violation;
-use search::tune;
 
 use super::Job;
 use super::route::Route;
@@ -32,7 +31,16 @@ impl Job<'_> {
         }
         let to_beat = best.as_ref().map_or(to_beat, |straight| straight.duration().min(to_beat));
         if to_beat > floor * STRAIGHT_ENOUGH && !self.deadline.has_passed() {
-            let mut optimiser = Optimiser::along(self.robot, &mut self.checker, route);
+            let mut optimiser = Optimiser::along(
+                self.robot,
+                &mut self.checker,
+                route,
+                [
+                    &crate::State::at_rest(route[0].clone()),
+                    &crate::State::at_rest(route[route.len() - 1].clone()),
+                ],
+                None,
+            );
             best = self.optimise(&mut optimiser, ends, to_beat).or(best);
         }
         if best.is_none() && to_beat.is_infinite() {
@@ -51,7 +59,7 @@ impl Job<'_> {
         to_beat: f64,
     ) -> Option<Trajectory> {
         optimiser.run(&mut self.checker, to_beat)?;
-        for _ in 0..=tune!("REPAIRS", MOST_REPAIRS) as usize {
+        for _ in 0..=MOST_REPAIRS {
             let spline =
                 self.onto_limits(optimiser.spline()?).ok().filter(|spline| spline.duration() < to_beat)?;
             let duration = spline.duration();
@@ -80,7 +88,7 @@ impl Job<'_> {
     }
 
     /// Scales time until the nearest limit is just met.
-    fn onto_limits(&mut self, mut spline: BSpline) -> Result<BSpline, Refusal> {
+    pub(super) fn onto_limits(&mut self, mut spline: BSpline) -> Result<BSpline, Refusal> {
         if spline.duration() > 0.0 {
             spline.scale_time(time_scale(self.robot, &spline)).map_err(untimable)?;
             self.slow_for_torque(&mut spline, 2, 1.003)?;
@@ -106,7 +114,11 @@ impl Job<'_> {
     }
 
     /// Certifies a spline, slowing it further if torque peaks between the samples that timed it.
-    fn certify_slowing(&mut self, mut spline: BSpline, ends: &Ends) -> Result<Trajectory, Refusal> {
+    pub(super) fn certify_slowing(
+        &mut self,
+        mut spline: BSpline,
+        ends: &Ends,
+    ) -> Result<Trajectory, Refusal> {
         for reserve in [1.002, 1.02, 1.2] {
             match certify(self.robot, &mut self.checker, ends, spline.clone()) {
                 Err(Refusal::Effort(_)) if spline.duration() > 0.0 => {

@@ -37,11 +37,13 @@ impl FreeSpace<'_, '_> {
         let rest = vec![WideBlock::default(); joints.len()];
         let (mut torques, mut scratch, mut lanes) = (rest.clone(), DynamicsScratch::new(tree), 0);
         for first in (0..LANES).step_by(WIDE_LANES) {
-            let q: Vec<_> = joints.iter().map(|block| WideBlock::from_fn(|lane| block[first + lane].into())).collect();
+            let q: Vec<_> =
+                joints.iter().map(|block| WideBlock::from_fn(|lane| block[first + lane].into())).collect();
             tree.wide_torques([&q, &rest, &rest], &mut scratch, &mut torques);
             for lane in 0..WIDE_LANES {
                 let mut efforts = torques.iter().zip(&self.robot.limits.effort);
-                lanes |= u32::from(efforts.all(|(torque, limit)| torque[lane].abs() < GRAVITY_SHARE * limit)) << (first + lane);
+                lanes |= u32::from(efforts.all(|(torque, limit)| torque[lane].abs() < GRAVITY_SHARE * limit))
+                    << (first + lane);
             }
         }
         lanes

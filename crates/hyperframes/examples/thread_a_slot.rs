@@ -20,7 +20,7 @@ fn at(x: f64, y: f64, z: f64) -> Pose<f64> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let tree = Tree::new(&Model::from_urdf(URDF)?, &TreeOptions::default())?;
     let blade = (Shape::Box { lengths: [0.6, 0.05, 0.01] }, at(0.3, 0.0, 0.0));
-    let links = vec![Link { name: "blade".into(), solids: vec![blade] }];
+    let links = vec![Link { name: "blade".into(), solids: vec![blade], robot: 0 }];
     let robot = RobotModel::new(tree, links, &[], Margins { scene: 0.001, own: 0.0 }, &[(0.0, 3.0)])?;
 
     println!("A blade 10 mm thick must keep 1 mm from each jaw.");

@@ -26,6 +26,21 @@ pub enum Error {
     /// The tree has no link of this name.
     #[error("the robot has no link `{0}`")]
     UnknownLink(String),
+    /// A link names a robot that has no margins.
+    #[error("`{0}` belongs to robot {1}, for which no margins were given")]
+    UnknownRobot(String, usize),
+    /// Two links or held objects have one name.
+    #[error("the robot already has a link or a held object named `{0}`")]
+    RepeatedLink(String),
+    /// The robot holds no object of this name.
+    #[error("the robot does not hold `{0}`")]
+    NotHeld(String),
+    /// A tree cannot replace one that plans other joints.
+    #[error("the new tree must have the same planned joints, in the same order")]
+    OtherJoints,
+    /// The scene has no object of this name.
+    #[error("the scene has no object named `{0}`")]
+    UnknownObject(String),
     /// Two objects have one name.
     #[error("the scene already has an object named `{0}`")]
     RepeatedObject(String),
@@ -48,6 +63,10 @@ pub(crate) fn check_margin(owner: &str, margin: f64) -> Result<(), Error> {
 
 pub(crate) fn check_solid(owner: &str, shape: &solids::Shape, pose: &lanes::Pose<f64>) -> Result<(), Error> {
     shape.validate().map_err(|cause| Error::Shape { owner: owner.into(), cause })?;
+    check_pose(owner, pose)
+}
+
+pub(crate) fn check_pose(owner: &str, pose: &lanes::Pose<f64>) -> Result<(), Error> {
     let lanes::Mat3 { x, y, z } = pose.rotation;
     let skew = (x.cross(y) - z).norm() + (x.norm() - 1.0).abs() + (y.norm() - 1.0).abs() + x.dot(y).abs();
     if skew < 1e-9 && pose.translation.norm() <= FARTHEST { Ok(()) } else { Err(Error::Pose(owner.into())) }

@@ -13,6 +13,6 @@ pub use checker::{Checker, Clearance, Pair, Penalty, Proximity, Relaxed, Violati
 pub use error::Error;
 pub use lanes::{Block, LANES, Pose, Vec3};
 pub use motion::{Motion, Segment};
-pub use robot::{Link, Margins, RobotModel};
+pub use robot::{CoveredLink, Held, Link, Margins, RobotModel};
 pub use scene::{Object, Scene};
-pub use solids::{Mesh, Shape};
+pub use solids::{Mesh, Shape, Sphere};

@@ -34,6 +34,14 @@ pub(crate) struct NearLink<'a, S: Simd> {
     pub(crate) touching: Lanes<S>,
 }
 
+impl<S: Simd> NearLink<'_, S> {
+    /// The full margin between the two links.
+    #[inline(always)]
+    pub(crate) fn margin(&self) -> f64 {
+        self.group.margins.to_link(self.other.margins)
+    }
+}
+
 /// What a query does with the spheres that come near something. Reaches are gaps in metres: the
 /// visitor is shown everything nearer than that.
 pub(crate) trait Visitor<S: Simd> {

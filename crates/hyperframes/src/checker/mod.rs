@@ -1,6 +1,7 @@
 //! Queries about one robot in one scene.
 
 mod penalty;
+mod rules;
 mod screen;
 mod standing;
 mod suspects;
@@ -13,6 +14,7 @@ use crate::robot::RobotModel;
 use crate::scene::Scene;
 use crate::traverse::Placed;
 pub use penalty::Penalty;
+use rules::Rules;
 pub use screen::Wanted;
 use suspects::{Exact, Suspects};
 pub use sweep::{Clearance, Violation};
@@ -54,38 +56,13 @@ pub struct Relaxed {
     pub margin: f64,
 }
 
-/// The distance that each pair must keep.
-struct Rules {
-    /// For each object.
-    objects: Vec<f64>,
-    /// The greatest of those.
-    widest: f64,
-    own: f64,
-    relaxed: Vec<Relaxed>,
-}
-
-impl Rules {
-    fn full_margin(&self, pair: Pair) -> f64 {
-        match pair {
-            Pair::Object(_, object) => self.objects[object],
-            Pair::Links(..) => self.own,
-            Pair::Unplaced => 0.0,
-        }
-    }
-
-    fn margin(&self, pair: Pair) -> f64 {
-        let relaxed = self.relaxed.iter().find(|relaxed| relaxed.pair == pair);
-        relaxed.map_or(self.full_margin(pair), |relaxed| relaxed.margin).max(TOUCHING)
-    }
-}
-
 /// One thread's scratch space for queries about a robot in a scene. It is cheap to make.
 ///
 /// Joint vectors have one value for each of the tree's planned joints.
 pub struct Checker<'a> {
     robot: &'a RobotModel,
     scene: &'a Scene,
-    rules: Rules,
+    rules: Rules<'a>,
     placed: Placed,
     suspects: Suspects,
     exact: Exact<'a>,
@@ -96,13 +73,10 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// A checker in which every pair keeps its full margin.
     pub fn new(robot: &'a RobotModel, scene: &'a Scene) -> Self {
-        let objects: Vec<_> =
-            scene.objects().iter().map(|object| object.margin.unwrap_or(robot.margins.scene)).collect();
-        let widest = objects.iter().copied().fold(0.0, f64::max);
         Self {
             robot,
             scene,
-            rules: Rules { objects, widest, own: robot.margins.own, relaxed: Vec::new() },
+            rules: Rules::new(robot, scene),
             placed: Placed::new(robot),
             suspects: Suspects::default(),
             exact: Exact::new(robot, scene),
@@ -129,6 +103,25 @@ impl<'a> Checker<'a> {
     /// The distance that a pair must keep, in metres.
     pub fn margin(&self, pair: Pair) -> f64 {
         self.rules.margin(pair)
+    }
+
+    /// Makes every query pass over these pairs, in place of any given before, until [`Self::forbid_contact`].
+    pub fn allow_contact(&mut self, pairs: &[Pair]) {
+        self.rules.allow(pairs);
+    }
+
+    /// Undoes [`Self::allow_contact`]. What may always touch still may.
+    pub fn forbid_contact(&mut self) {
+        self.rules.allow(&[]);
+    }
+
+    /// The pair of two links, or of a link and an object, named in either order. A held object is a link.
+    /// Of a name that both a link and an object have, the link is meant unless the other name is a link's.
+    pub fn pair(&self, first: &str, second: &str) -> Option<Pair> {
+        let (link, object) = (|name| self.robot.link_index(name), |name| self.scene.index_of(name));
+        let with_object = |first, second| Some(Pair::Object(link(first)?, object(second)?));
+        let links = || Some(self.rules.ordered(Pair::Links(link(first)?, link(second)?)));
+        with_object(first, second).or_else(|| with_object(second, first)).or_else(links)
     }
 
     /// The names of a pair's two members.

@@ -3,7 +3,7 @@
 use kin::Wrench;
 use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_lanes};
 
-use super::{Checker, Rules};
+use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
 use crate::robot::BodyPair;
 use crate::traverse::{NearLink, NearObject, Visitor, within};
@@ -139,7 +139,7 @@ impl Push {
 
 struct Pusher<'a> {
     lanes: u32,
-    rules: &'a Rules,
+    rules: &'a Rules<'a>,
     penalty: &'a mut Penalty,
     /// Absent while the depths at the ends are being noted, in lanes 0 and 1.
     shares: Option<&'a [Block; 2]>,
@@ -147,8 +147,8 @@ struct Pusher<'a> {
 }
 
 impl Pusher<'_> {
-    fn own_reach(&self) -> f32 {
-        self.rules.own as f32 + OWN_CUSHION * self.penalty.cushion
+    fn own_reach(&self, margin: f64) -> f32 {
+        margin as f32 + OWN_CUSHION * self.penalty.cushion
     }
 
     /// Adds the cost of spheres at `centres`, which get out of `depths` along `normals`.
@@ -204,25 +204,30 @@ impl<S: Simd> Visitor<S> for Pusher<'_> {
     }
 
     #[inline(always)]
-    fn scene_reach(&mut self, simd: S, _: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
-        Lanes::broadcast(simd, self.rules.widest as f32 + self.penalty.cushion)
+    fn scene_reach(&mut self, simd: S, body: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
+        Lanes::broadcast(simd, self.rules.widest(body) as f32 + self.penalty.cushion)
     }
 
     #[inline(always)]
-    fn pair_reach(&mut self, _: &BodyPair) -> f32 {
-        self.own_reach()
+    fn pair_reach(&mut self, pair: &BodyPair) -> f32 {
+        self.own_reach(pair.margin)
     }
 
     #[inline(always)]
-    fn rough_reach(&mut self, simd: S, _: &BodyPair) -> Lanes<S> {
-        Lanes::broadcast(simd, self.own_reach())
+    fn rough_reach(&mut self, simd: S, pair: &BodyPair) -> Lanes<S> {
+        Lanes::broadcast(simd, self.own_reach(pair.margin))
     }
 
     #[inline(always)]
     fn near_object(&mut self, simd: S, near: NearObject<S>) {
         let free = near.touching
-            + Lanes::broadcast(simd, self.rules.objects[near.object] as f32 + self.penalty.cushion);
-        if within(near.obstacle.squared_distance(simd, near.centres), free) == 0 {
+            + Lanes::broadcast(
+                simd,
+                self.rules.to_object(near.group, near.object) as f32 + self.penalty.cushion,
+            );
+        if within(near.obstacle.squared_distance(simd, near.centres), free) == 0
+            || self.rules.may_touch(Pair::Object(near.group.link, near.object))
+        {
             return;
         }
         let (distances, normals) = near.obstacle.signed_distance(simd, near.centres);
@@ -233,9 +238,12 @@ impl<S: Simd> Visitor<S> for Pusher<'_> {
 
     #[inline(always)]
     fn near_link(&mut self, simd: S, near: NearLink<S>) {
+        if self.rules.may_touch(Pair::Links(near.group.link, near.other.link)) {
+            return;
+        }
         let distances = near.offsets.norm_squared().sqrt();
         let normals = near.offsets * (Lanes::splat(simd, 1.0) / distances.max(Lanes::splat(simd, 1e-9)));
-        let depths = near.touching + Lanes::broadcast(simd, self.own_reach()) - distances;
+        let depths = near.touching + Lanes::broadcast(simd, self.own_reach(near.margin())) - distances;
         let key = (near.group.index as u32, near.sphere as u32, near.other.index as u32);
         let push = Push::new(near.lane, near.group.body, Source::Body(near.other.body));
         // A force along the line of centres has the same moment at either centre.

@@ -70,7 +70,7 @@ struct Screen<'a> {
     active: u32,
     wanted: Wanted,
     scene: &'a Scene,
-    rules: &'a Rules,
+    rules: &'a Rules<'a>,
     settings: &'a Settings,
     look: Survey,
     /// Whether near spheres are only listed, and rule out no lane.
@@ -94,7 +94,7 @@ impl Screen<'_> {
         reach: f32,
     ) {
         let spheres = within(squared, touching + Lanes::broadcast(squared.token(), reach));
-        if spheres == 0 {
+        if spheres == 0 || self.rules.may_touch(measured.pair()) {
             return;
         }
         if self.listing || self.settings.ask_solids || !self.settings.tight.is_empty() {
@@ -127,8 +127,8 @@ impl Screen<'_> {
                 return true;
             }
         }
-        for (sphere, solids) in measured.solids(spheres).filter(|&(sphere, _)| gaps[sphere] < keep) {
-            self.suspects.add(solids, lane, gaps[sphere]);
+        for sphere in set_lanes(spheres).filter(|&sphere| gaps[sphere] < keep) {
+            measured.for_solids(sphere, |solids| self.suspects.add(solids, lane, gaps[sphere]));
         }
         false
     }
@@ -141,24 +141,24 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
     }
 
     #[inline(always)]
-    fn scene_reach(&mut self, simd: S, _: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
-        Lanes::broadcast(simd, self.reach(self.rules.widest))
+    fn scene_reach(&mut self, simd: S, body: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
+        Lanes::broadcast(simd, self.reach(self.rules.widest(body)))
     }
 
     #[inline(always)]
-    fn pair_reach(&mut self, _: &BodyPair) -> f32 {
-        self.reach(self.rules.own)
+    fn pair_reach(&mut self, pair: &BodyPair) -> f32 {
+        self.reach(pair.margin)
     }
 
     #[inline(always)]
-    fn rough_reach(&mut self, simd: S, _: &BodyPair) -> Lanes<S> {
-        Lanes::broadcast(simd, self.reach(self.rules.own))
+    fn rough_reach(&mut self, simd: S, pair: &BodyPair) -> Lanes<S> {
+        Lanes::broadcast(simd, self.reach(pair.margin))
     }
 
     #[inline(always)]
     fn near_object(&mut self, simd: S, near: NearObject<S>) {
         let squared = near.obstacle.squared_distance(simd, near.centres);
-        let reach = self.reach(self.rules.objects[near.object]);
+        let reach = self.reach(self.rules.to_object(near.group, near.object));
         self.measure(near.lane, Measured::Object(near.group, near.object), squared, near.touching, reach);
     }
 
@@ -170,7 +170,7 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
             measured,
             near.offsets.norm_squared(),
             near.touching,
-            self.reach(self.rules.own),
+            self.reach(near.margin()),
         );
     }
 }

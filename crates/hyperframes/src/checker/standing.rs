@@ -116,7 +116,7 @@ impl Checker<'_> {
             let distance = self.exact.distance(suspect.solids, Goal { above, below: CONTACT });
             Near { solids: suspect.solids, pair, distance, sphere_gap: suspect.gap }
         });
-        let nested = self.exact.all_nested().map(|solids| Near {
+        let nested = self.exact.all_nested(&self.rules).map(|solids| Near {
             solids,
             pair: self.exact.pair(solids),
             distance: 0.0,

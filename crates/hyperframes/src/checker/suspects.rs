@@ -1,8 +1,8 @@
 //! The pairs of solids that the spheres could not clear, and their exact poses.
 
-use lanes::{Pose, set_lanes};
+use lanes::Pose;
 
-use super::{Pair, Violation};
+use super::{Pair, Rules, Violation};
 use crate::exact::{self, Couple};
 use crate::motion::Motion;
 use crate::robot::{Group, RobotModel};
@@ -65,14 +65,19 @@ impl Measured<'_> {
         }
     }
 
-    /// For each of `spheres`, its lane and the solids that its gap concerns.
-    pub(super) fn solids(self, spheres: u32) -> impl Iterator<Item = (usize, Solids)> {
-        set_lanes(spheres).map(move |lane| match self {
-            Self::Object(group, object) => (lane, (group.solids[lane] as usize, Other::Object(object))),
-            Self::Link(group, sphere, other) => {
-                (lane, (group.solids[sphere] as usize, Other::Solid(other.solids[lane] as usize)))
+    /// Calls `each` with every two solids that the gap in a lane concerns.
+    #[inline]
+    pub(super) fn for_solids(self, lane: usize, mut each: impl FnMut(Solids)) {
+        match self {
+            Self::Object(group, object) => {
+                group.owners[lane].iter().for_each(|solid| each((solid, Other::Object(object))));
             }
-        })
+            Self::Link(group, sphere, other) => {
+                for solid in group.owners[sphere].iter() {
+                    other.owners[lane].iter().for_each(|other| each((solid, Other::Solid(other))));
+                }
+            }
+        }
     }
 }
 
@@ -116,7 +121,7 @@ impl<'a> Exact<'a> {
 
     /// Every two solids that make up a pair.
     pub(super) fn solids_of(&self, pair: Pair) -> impl Iterator<Item = Solids> + use<> {
-        let of_link = |link| self.robot.solids_of(link);
+        let of_link = |link: usize| self.robot.links[link].solids.clone();
         let (first, second, other): (_, _, fn(usize) -> Other) = match pair {
             Pair::Object(link, object) => (of_link(link), object..object + 1, Other::Object),
             Pair::Links(first, second) => (of_link(first), of_link(second), Other::Solid),
@@ -159,9 +164,13 @@ impl<'a> Exact<'a> {
             && exact::nested(couple.mover, couple.other, &self.relative(&self.poses, solids))
     }
 
+    pub(super) fn has_meshes(&self) -> bool {
+        self.robot.solids.iter().any(|link| link.solid.mesh.is_some())
+    }
+
     /// Every checked pair of solids of which one lies inside the other's mesh. Their surfaces need not
     /// be near, so no distance query finds them.
-    pub(super) fn all_nested(&self) -> impl Iterator<Item = Solids> {
+    pub(super) fn all_nested(&self, rules: &Rules) -> impl Iterator<Item = Solids> {
         let is_mesh = |solid: &exact::Solid| matches!(solid.core, exact::Core::Mesh(_));
         let meshes = self
             .robot
@@ -174,7 +183,9 @@ impl<'a> Exact<'a> {
         });
         let with_links =
             self.robot.pairs.iter().flat_map(|pair| &pair.nestable).map(|&(a, b)| (a, Other::Solid(b)));
-        with_objects.chain(with_links).filter(|&solids| self.is_nested(solids))
+        with_objects
+            .chain(with_links)
+            .filter(|&solids| self.is_nested(solids) && !rules.may_touch(self.pair(solids)))
     }
 
     pub(super) fn overlap_depth(&self, solids: Solids) -> f64 {

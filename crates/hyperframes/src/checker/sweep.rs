@@ -5,7 +5,7 @@
 //! set, the whole chord is at least `√(D² − L²/4)` from it. So distances at the samples bound those
 //! between them, with an error of second order. What the spheres cannot clear goes to the solids.
 
-use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch};
+use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_lanes};
 
 use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Proximity, Rules};
@@ -98,7 +98,7 @@ struct Moves {
 
 struct Sweeper<'a> {
     robot: &'a RobotModel,
-    rules: &'a Rules,
+    rules: &'a Rules<'a>,
     bounds: &'a JointBounds,
     moves: &'a mut [Moves],
     /// Of one interval.
@@ -115,11 +115,11 @@ impl Sweeper<'_> {
     fn judge(&mut self, lane: usize, measured: Measured, spheres: u32, gaps: &Block) {
         let pair = measured.pair();
         let wanted = self.clearance.wanted(pair, self.rules.margin(pair));
-        for (sphere, solids) in measured.solids(spheres) {
+        for sphere in set_lanes(spheres) {
             if f64::from(gaps[sphere]) >= wanted {
                 self.clearance.lower_to(gaps[sphere].into(), pair);
             } else {
-                self.suspects.add(solids, lane, gaps[sphere]);
+                measured.for_solids(sphere, |solids| self.suspects.add(solids, lane, gaps[sphere]));
             }
         }
     }
@@ -137,7 +137,7 @@ impl Sweeper<'_> {
         let simd = squared.token();
         let along_chord = squared - Lanes::broadcast(simd, half_chord * half_chord);
         let spheres = crate::traverse::within(along_chord, touching + Lanes::broadcast(simd, reach));
-        if spheres != 0 {
+        if spheres != 0 && !self.rules.may_touch(measured.pair()) {
             let gaps = along_chord.max(Lanes::splat(simd, 0.0)).sqrt() - touching;
             self.judge(lane, measured, spheres, &gaps.store());
         }
@@ -147,11 +147,11 @@ impl Sweeper<'_> {
     fn scene_distance(&self, margin: f64) -> f32 {
         margin.max(self.clearance.distance).max(super::TOUCHING) as f32
     }
+}
 
-    #[inline(always)]
-    fn own_distance(&self) -> f32 {
-        self.rules.own.max(super::TOUCHING) as f32
-    }
+#[inline(always)]
+fn link_distance(margin: f64) -> f32 {
+    margin.max(super::TOUCHING) as f32
 }
 
 impl<S: Simd> Visitor<S> for Sweeper<'_> {
@@ -180,14 +180,15 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
         let sag = (body.chain.pace(self.bounds).sag(self.width) + self.pad) as f32;
         self.moves[index] = Moves { half_chord: half_chord.store(), sag };
         // The smallest sphere needs the most room, so a ball that leaves it enough clears all its spheres.
-        let clear = Lanes::broadcast(simd, body.least_radius + sag + self.scene_distance(self.rules.widest));
+        let clear =
+            Lanes::broadcast(simd, body.least_radius + sag + self.scene_distance(self.rules.widest(index)));
         clear.mul_add(clear, half_chord * half_chord).sqrt() - Lanes::broadcast(simd, body.least_radius)
     }
 
     #[inline(always)]
     fn rough_reach(&mut self, simd: S, pair: &BodyPair) -> Lanes<S> {
         let (mover, other) = (&self.moves[pair.mover], &self.moves[pair.other]);
-        let sags = Lanes::broadcast(simd, mover.sag + other.sag + self.own_distance());
+        let sags = Lanes::broadcast(simd, mover.sag + other.sag + link_distance(pair.margin));
         Lanes::load(simd, &mover.half_chord) + Lanes::load(simd, &other.half_chord) + sags
     }
 
@@ -198,7 +199,7 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
         let sag = (pace.sag(self.width) + 2.0 * self.pad) as f32;
         self.relative = (half_chord, sag);
         let least = self.robot.bodies[pair.mover].least_radius + self.robot.bodies[pair.other].least_radius;
-        let clear = least + sag + self.own_distance();
+        let clear = least + sag + link_distance(pair.margin);
         (clear * clear + half_chord * half_chord).sqrt() - least
     }
 
@@ -207,7 +208,7 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
         let moves = &self.moves[near.group.body];
         let squared = near.obstacle.squared_distance(simd, near.centres);
         let touching = near.touching + Lanes::broadcast(simd, moves.sag);
-        let reach = self.scene_distance(self.rules.objects[near.object]);
+        let reach = self.scene_distance(self.rules.to_object(near.group, near.object));
         self.measure(
             near.lane,
             Measured::Object(near.group, near.object),
@@ -229,7 +230,7 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
             near.offsets.norm_squared(),
             touching,
             half_chord,
-            self.own_distance(),
+            link_distance(near.margin()),
         );
     }
 }
@@ -261,9 +262,9 @@ impl Checker<'_> {
         self.exact.follow(motion, 0.0)?;
         clearance.distance = usable_reach(clearance.distance);
         // A solid cannot get into a mesh without crossing its surface, so the start is enough.
-        if self.robot.has_meshes() {
+        if self.exact.has_meshes() {
             self.exact.place();
-            if let Some(solids) = self.exact.all_nested().next() {
+            if let Some(solids) = self.exact.all_nested(&self.rules).next() {
                 return Err(self.too_near(0.0, solids, 0.0));
             }
         }

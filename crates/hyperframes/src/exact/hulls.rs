@@ -98,16 +98,9 @@ impl Hulls {
         let centroid =
             |&[a, b, c]: &[u32; 3]| vertices[a as usize] + vertices[b as usize] + vertices[c as usize];
         let run = &mut self.triangles[triangles.clone()];
-        let (low, high) = bounds(run.iter().map(centroid));
-        let spread = high - low;
-        let widest = spread.x.max(spread.y).max(spread.z);
-        let along = |point: Vec3<f64>| match widest {
-            _ if spread.x == widest => point.x,
-            _ if spread.y == widest => point.y,
-            _ => point.z,
-        };
+        let axis = widest_axis(run.iter().map(centroid));
         let half = run.len() / 2;
-        run.select_nth_unstable_by(half, |a, b| along(centroid(a)).total_cmp(&along(centroid(b))));
+        run.select_nth_unstable_by(half, |a, b| centroid(a).dot(axis).total_cmp(&centroid(b).dot(axis)));
         triangles.start + half
     }
 
@@ -214,6 +207,14 @@ fn bounds(points: impl Iterator<Item = Vec3<f64>>) -> (Vec3<f64>, Vec3<f64>) {
             Vec3::new(high.x.max(x), high.y.max(y), high.z.max(z)),
         )
     })
+}
+
+/// The unit axis along which points spread most.
+pub(crate) fn widest_axis(points: impl Iterator<Item = Vec3<f64>>) -> Vec3<f64> {
+    let (low, high) = bounds(points);
+    let lanes::Mat3 { x, y, z } = lanes::Mat3::identity(());
+    let wider = |a: Vec3<f64>, b: Vec3<f64>| if (high - low).dot(a) >= (high - low).dot(b) { a } else { b };
+    wider(wider(x, y), z)
 }
 
 fn ball(points: impl Iterator<Item = Vec3<f64>> + Clone) -> (Vec3<f64>, f64) {

@@ -11,10 +11,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lanes::{Pose, Vec3};
-use solids::Shape;
+use solids::{Mesh, Shape};
 
 pub(crate) use gap::{Couple, Goal};
 use hulls::Hulls;
+pub(crate) use hulls::widest_axis;
 pub(crate) use query::{distance, nested, overlap_depth};
 
 /// A convex piece of a solid.
@@ -36,7 +37,7 @@ pub(crate) enum Core {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Solid {
-    pub(crate) shape: Shape,
+    pub(crate) mesh: Option<Arc<Mesh>>,
     /// In the frame of its body, or of the world.
     pub(crate) pose: Pose<f64>,
     pub(crate) core: Core,
@@ -48,9 +49,9 @@ pub(crate) struct Solid {
 }
 
 impl Solid {
-    pub(crate) fn new(shape: Shape, pose: Pose<f64>) -> Self {
+    pub(crate) fn new(shape: &Shape, pose: Pose<f64>) -> Self {
         let origin = Vec3::repeat(0.0);
-        let (core, rounding) = match &shape {
+        let (core, rounding) = match shape {
             &Shape::Box { lengths: [x, y, z] } => (Core::Box(Vec3::new(x, y, z) * 0.5), 0.0),
             &Shape::Sphere { radius } => (Core::Box(origin), radius),
             &Shape::Capsule { radius, length } => (Core::Box(Vec3::new(0.0, 0.0, length / 2.0)), radius),
@@ -64,7 +65,8 @@ impl Solid {
             Core::Cylinder { radius, half_length } => (origin, radius.hypot(*half_length)),
             Core::Mesh(hulls) => hulls.ball(WHOLE),
         };
-        Self { shape, pose, core, rounding, centre, extent }
+        let mesh = if let Shape::Mesh(mesh) = shape { Some(mesh.clone()) } else { None };
+        Self { mesh, pose, core, rounding, centre, extent }
     }
 
     /// The point of a piece's core that lies farthest along `direction`, to within [`Self::slop`].

@@ -5,7 +5,6 @@ use parry3d_f64::math::{self, Vector};
 use parry3d_f64::query::details::contact_support_map_support_map;
 use parry3d_f64::query::gjk::ConstantOrigin;
 use parry3d_f64::shape::SupportMap;
-use solids::Shape;
 
 use super::{Couple, Goal, Solid};
 
@@ -40,10 +39,10 @@ pub(crate) fn nested(mover: &Solid, other: &Solid, pose: &Pose<f64>) -> bool {
 }
 
 fn holds_part(outer: &Solid, inner: &Solid, to_outer: impl Fn(Vec3<f64>) -> Vec3<f64>) -> bool {
-    let Shape::Mesh(mesh) = &outer.shape else { return false };
-    let points = match &inner.shape {
-        Shape::Mesh(mesh) => mesh.part_points(),
-        _ => std::slice::from_ref(&inner.centre),
+    let Some(mesh) = &outer.mesh else { return false };
+    let points = match &inner.mesh {
+        Some(mesh) => mesh.part_points(),
+        None => std::slice::from_ref(&inner.centre),
     };
     points
         .iter()

@@ -38,7 +38,7 @@ impl Pace {
 
 impl Chain {
     /// `balls` are centres and radii, in the mover's frame, that hold all its points.
-    pub(crate) fn new(tree: &Tree, mover: usize, other: usize, balls: &[(Vec3<f64>, f64)]) -> Self {
+    pub(crate) fn new(tree: &Tree, mover: usize, other: usize, mut balls: Vec<(Vec3<f64>, f64)>) -> Self {
         let bodies = tree.bodies();
         let (mut down, mut up) = (Vec::new(), Vec::new());
         let (mut tip, mut base) = (mover, other);
@@ -58,7 +58,6 @@ impl Chain {
             balls.iter().map(|&(centre, radius)| length(centre) + radius).fold(0.0, f64::max)
         };
         let mut steps = Vec::new();
-        let mut balls = balls.to_vec();
         for body in down {
             steps.push(step(body, farthest(&balls, |centre| centre.x.hypot(centre.y))));
             // A ball centred on the axis holds every turn of the one it replaces.

@@ -1,11 +1,10 @@
 //! Which of a robot's links are checked against each other.
 
-use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use rand::{RngExt, SeedableRng};
 
-use super::{Chain, LinkSolid, RobotModel};
+use super::{Chain, RobotModel};
 use crate::{Checker, Pair, Scene};
 
 /// A pair is left out only if it touches in this many random states running.
@@ -21,56 +20,87 @@ pub(crate) struct BodyPair {
     pub(crate) groups: Vec<(usize, Vec<usize>)>,
     /// The solids that have a mesh between them, so that one could lie wholly inside the other.
     pub(crate) nestable: Vec<(usize, usize)>,
+    /// The widest that its links keep from each other, in metres.
+    pub(crate) margin: f64,
     pub(crate) chain: Chain,
 }
 
 impl RobotModel {
-    pub(super) fn pair_up(&mut self, ignored: &[(String, String)], ranges: &[(f64, f64)]) {
-        let index: std::collections::HashMap<&String, usize> = self.link_names.iter().zip(0..).collect();
-        let mut skipped: HashSet<_> =
-            ignored.iter().filter_map(|(a, b)| Some((*index.get(a)?, *index.get(b)?))).collect();
-        self.pairs = self.body_pairs(&skipped);
-        self.always_touching = self.find_always_touching(ranges);
-        if !self.always_touching.is_empty() {
-            skipped.extend(&self.always_touching);
-            self.pairs = self.body_pairs(&skipped);
+    /// The pairs of links, held objects included, that are checked against each other.
+    pub fn checked_pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        let links = self.pairs.iter().flat_map(|pair| self.link_pairs(pair.mover, pair.other));
+        links.map(|(a, b)| (self.link_name(a), self.link_name(b)))
+    }
+
+    /// The chain of a checked pair of bodies.
+    pub(crate) fn chain_between(&self, mover: usize, other: usize) -> &Chain {
+        let pair = self.pairs.iter().find(|pair| (pair.mover, pair.other) == (mover, other));
+        &pair.expect("only checked pairs are walked").chain
+    }
+
+    /// `touching` are known always to touch. Only a pair with a link that `is_new` can join them.
+    pub(super) fn pair_up(&mut self, touching: Vec<(usize, usize)>, is_new: impl Fn(usize) -> bool) {
+        self.always_touching = touching;
+        self.pairs = self.body_pairs();
+        if !(0..self.links.len()).any(&is_new) {
+            return;
+        }
+        let is_held = |link: usize| self.links[link].held.is_some();
+        let found = self.find_always_touching(|a, b| (is_new(a) || is_new(b)) && !is_held(a) && !is_held(b));
+        if !found.is_empty() {
+            self.always_touching.extend(found);
+            self.pairs = self.body_pairs();
         }
     }
 
-    fn body_pairs(&self, skipped: &HashSet<(usize, usize)>) -> Vec<BodyPair> {
-        let checked = |a, b| !skipped.contains(&(a, b)) && !skipped.contains(&(b, a));
-        let solids_on = |body| {
-            let first = self.solids.partition_point(|solid: &LinkSolid| solid.body < body);
-            first..self.solids.partition_point(|solid| solid.body <= body)
+    /// The links of two bodies that are checked against each other.
+    fn link_pairs(&self, mover: usize, other: usize) -> impl Iterator<Item = (usize, usize)> {
+        let (movers, others) = (&self.bodies[mover].links, &self.bodies[other].links);
+        let are_neighbours = self.tree.bodies()[mover].parent == other;
+        let is_checked = move |&(a, b): &(usize, usize)| {
+            let (first, second) = (&self.links[a], &self.links[b]);
+            if first.held.is_some() || second.held.is_some() {
+                return !first.may_touch(second) && !second.may_touch(first);
+            }
+            let is_jointed =
+                are_neighbours && movers.iter().any(|&link| self.links[link].robot() == second.robot());
+            !is_jointed && !self.basis.ignored.contains(&(a, b)) && !self.always_touching.contains(&(a, b))
         };
-        let is_mesh = |solid: usize| matches!(self.solids[solid].solid.shape, solids::Shape::Mesh(_));
-        let mut pairs = Vec::new();
-        for mover in (1..self.bodies.len()).rev() {
-            for other in (0..mover).filter(|&other| other != self.tree.bodies()[mover].parent) {
-                let against = |group: usize| -> Vec<usize> {
-                    let others = self.bodies[other].groups.clone();
-                    others
-                        .filter(|&second| checked(self.groups[group].link, self.groups[second].link))
-                        .collect()
-                };
-                let groups = self.bodies[mover].groups.clone().map(|group| (group, against(group)));
-                let groups: Vec<_> = groups.filter(|(_, others)| !others.is_empty()).collect();
-                if groups.is_empty() {
-                    continue;
-                }
-                let nestable = solids_on(mover)
-                    .flat_map(|a| solids_on(other).map(move |b| (a, b)))
-                    .filter(|&(a, b)| {
-                        (is_mesh(a) || is_mesh(b)) && checked(self.solids[a].link, self.solids[b].link)
-                    })
-                    .collect();
-                pairs.push(BodyPair { mover, other, groups, nestable, chain: self.chain(mover, other) });
+        movers.iter().flat_map(move |&a| others.iter().map(move |&b| (a, b))).filter(is_checked)
+    }
+
+    fn body_pairs(&self) -> Vec<BodyPair> {
+        let all = (1..self.bodies.len()).rev().flat_map(|mover| (0..mover).map(move |other| (mover, other)));
+        all.filter_map(|(mover, other)| self.body_pair(mover, other)).collect()
+    }
+
+    fn body_pair(&self, mover: usize, other: usize) -> Option<BodyPair> {
+        let links: Vec<_> = self.link_pairs(mover, other).collect();
+        let (mut groups, mut nestable, mut margin) = (Vec::new(), Vec::new(), 0.0_f64);
+        let is_mesh = |solid: usize| self.solids[solid].solid.mesh.is_some();
+        for with_one in links.chunk_by(|a, b| a.0 == b.0) {
+            let link = &self.links[with_one[0].0];
+            let others = with_one.iter().map(|&(_, other)| &self.links[other]);
+            let against: Vec<_> = others.clone().flat_map(|other| other.groups.clone()).collect();
+            groups.extend(link.groups.clone().map(|group| (group, against.clone())));
+            for other in others {
+                margin = margin.max(link.margins.to_link(other.margins));
+                let solids = link.solids.clone().flat_map(|a| other.solids.clone().map(move |b| (a, b)));
+                nestable.extend(solids.filter(|&(a, b)| is_mesh(a) || is_mesh(b)));
             }
         }
-        pairs
+        (!links.is_empty()).then(|| BodyPair {
+            mover,
+            other,
+            groups,
+            nestable,
+            margin,
+            chain: self.chain(mover, other),
+        })
     }
 
-    fn find_always_touching(&self, ranges: &[(f64, f64)]) -> Vec<(usize, usize)> {
+    fn find_always_touching(&self, is_candidate: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {
+        let ranges = &self.basis.ranges;
         let scene = Scene::new();
         let mut checker = Checker::new(self, &scene);
         let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(0);
@@ -85,6 +115,7 @@ impl RobotModel {
         let links = |pair| if let Pair::Links(a, b) = pair { Some((a, b)) } else { None };
         let mut touching: Vec<_> =
             checker.contacts(&state()).into_iter().filter_map(|near| links(near.pair)).collect();
+        touching.retain(|&(a, b)| is_candidate(a, b));
         for _ in 1..TOUCHING_SAMPLES {
             if touching.is_empty() {
                 break;

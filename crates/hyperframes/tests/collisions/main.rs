@@ -1,5 +1,6 @@
 //! Every query against parry's own distances between its own shapes.
 
+mod cells;
 mod faults;
 mod input;
 mod motions;

@@ -32,7 +32,7 @@ pub fn tree(joints: &[Joint], base: Isometry3<f64>) -> Tree {
 }
 
 pub fn link(name: &str, shape: Shape, pose: Pose<f64>) -> Link {
-    Link { name: name.into(), solids: vec![(shape, pose)] }
+    Link { name: name.into(), solids: vec![(shape, pose)], robot: 0 }
 }
 
 pub struct Rig {
@@ -153,6 +153,10 @@ pub fn gantry(tool: Shape, fixed: Option<Shape>) -> Rig {
         ["tool", "y", "prismatic", "0 0 -3", "0 0 1", ""],
     ];
     let origin = at(0.0, 0.0, 0.0);
-    let base = Link { name: "base".into(), solids: fixed.into_iter().map(|shape| (shape, origin)).collect() };
+    let base = Link {
+        name: "base".into(),
+        solids: fixed.into_iter().map(|shape| (shape, origin)).collect(),
+        robot: 0,
+    };
     Rig::new(tree(&joints, Isometry3::identity()), vec![base, link("tool", tool, origin)], MARGINS).unwrap()
 }

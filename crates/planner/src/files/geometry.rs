@@ -41,6 +41,7 @@ pub(super) fn links(
     };
     let link = |link: &kin::Link| Link {
         name: link.name.clone(),
+        robot: 0,
         solids: link.collisions.iter().map(|solid| (shape(&solid.geometry), solid.origin.into())).collect(),
     };
     Ok(model.links.iter().filter(|link| !link.collisions.is_empty()).map(link).collect())

@@ -35,6 +35,26 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Show a robot's joints, limits, frames, solids and ignored pairs
+    Inspect {
+        /// A URDF, a xacro file, a robot file, a task, or a built-in robot's name
+        robot: PathBuf,
+    },
+    /// Print the JSON Schema of a task
+    Schema,
+    /// Certify a trajectory from any planner, or say when, where and by how much it fails
+    Check {
+        /// A task or a batch, for its robot and scene, and any start and goal
+        task: PathBuf,
+        /// Results (.json, .jsonl), a ROS JointTrajectory (.yaml) or a table (.csv); or one for each robot
+        #[arg(required = true)]
+        trajectory: Vec<PathBuf>,
+        /// Judge only the rest of the trajectory, from this time on
+        #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+        from: Option<f64>,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Plan a built-in example; needs no files
     Demo {
         /// Which example
@@ -60,9 +80,12 @@ pub enum Command {
 /// What every job accepts.
 #[derive(Args)]
 pub struct Options {
-    /// Write the results to a .json or .jsonl file, or to standard output with `-`; may repeat
+    /// Write the results to a .json, .jsonl, .csv or .yaml (ROS) file, or to standard output with `-`; may repeat
     #[arg(long, value_name = "FILE")]
     pub out: Vec<PathBuf>,
+    /// Sample a .csv output evenly, at this rate [default: the points of a .yaml output]
+    #[arg(long, value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
+    pub rate: Option<f64>,
     /// A robot file that replaces each task's robot
     #[arg(long, value_name = "FILE")]
     pub robot: Option<PathBuf>,
@@ -95,6 +118,12 @@ fn example() -> impl TypedValueParser<Value = &'static Example> {
         EXAMPLES.iter().map(|example| PossibleValue::new(example.name).help(example.about)),
     )
     .try_map(|name| Example::named(&name))
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    let most = planner::controller::MAX_RATE;
+    let rate = text.parse().ok().filter(|&rate| rate > 0.0 && rate <= most);
+    rate.ok_or_else(|| format!("expected a number of hertz, above 0 and at most {most}"))
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {

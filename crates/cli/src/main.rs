@@ -1,8 +1,10 @@
 //! The `elbowroom` command: arguments, files and the terminal. The work is done in `planner`.
 
 mod arguments;
+mod check;
 mod error;
 mod example;
+mod inspect;
 mod output;
 mod run;
 mod summary;
@@ -27,8 +29,14 @@ fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Plan { task, path_only, options } => run(Input::File(task), planning(path_only), options),
         Command::Ik { task, options } => run(Input::File(task), Job::Ik, options),
+        Command::Check { task, trajectory, from, options } => check::run(&task, &trajectory, from, options),
         Command::Demo { name, path_only, options } => run(Input::Example(name), planning(path_only), options),
         Command::Example { name, dir } => example::write(name, &dir).map(|()| ExitCode::SUCCESS),
+        Command::Inspect { robot } => Ok(inspect::run(&robot)),
+        Command::Schema => {
+            tell(io::stdout(), tasks::json_schema());
+            Ok(ExitCode::SUCCESS)
+        }
     };
     outcome.unwrap_or_else(|error| {
         tell(io::stderr(), format_args!("error: {error}"));

@@ -28,6 +28,9 @@ pub enum Error {
     /// A mesh's URI leads to no file.
     #[error("cannot find the mesh `{uri}`: {advice}{}", attempts(tried))]
     Mesh { uri: String, advice: &'static str, tried: Vec<PathBuf> },
+    /// No folder is the ROS package of this name.
+    #[error("cannot find the package `{name}`: {}{}", crate::mesh_path::ADD_PACKAGE, attempts(tried))]
+    Package { name: String, tried: Vec<PathBuf> },
     /// An argument has the wrong size.
     #[error("expected {expected} {what}, found {found}")]
     Length { what: &'static str, expected: usize, found: usize },

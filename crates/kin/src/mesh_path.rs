@@ -1,10 +1,12 @@
-//! Finding the file that a mesh's URI names.
+//! Finding the file that a mesh's URI names, and the folder of a package.
 
 use std::collections::HashSet;
 use std::env;
 use std::path::{self, Path, PathBuf};
 
 use crate::Error;
+
+pub(crate) const ADD_PACKAGE: &str = "add the folder that holds its package to the package paths";
 
 /// The file for a mesh of a URDF that lies in `folder`.
 ///
@@ -22,10 +24,9 @@ pub fn resolve_mesh(uri: &str, folder: &Path, package_paths: &[PathBuf]) -> Resu
         path.strip_prefix("$(find ").map(|rest| rest.split_once(')'))
     };
     let (candidates, advice) = match package {
-        Some(Some((name, rest))) => (
-            in_package(name.trim(), rest.trim_start_matches('/'), folder, package_paths),
-            "add the folder that holds its package to the package paths",
-        ),
+        Some(Some((name, rest))) => {
+            (in_package(name.trim(), rest.trim_start_matches('/'), folder, package_paths), ADD_PACKAGE)
+        }
         Some(None) => return Err(refusal("it must name a package, and then a file within it", Vec::new())),
         None if path.contains("://") => {
             return Err(refusal("only paths, file:// and package:// are read", Vec::new()));
@@ -35,6 +36,16 @@ pub fn resolve_mesh(uri: &str, folder: &Path, package_paths: &[PathBuf]) -> Resu
     match candidates.iter().find(|candidate| candidate.is_file()) {
         Some(file) => Ok(file.clone()),
         None => Err(refusal(advice, candidates)),
+    }
+}
+
+/// The folder of a package, looked for as in [`resolve_mesh`]. One with a `package.xml` comes first.
+pub fn find_package(name: &str, folder: &Path, package_paths: &[PathBuf]) -> Result<PathBuf, Error> {
+    let tried = in_package(name, "", folder, package_paths);
+    let declared = tried.iter().find(|candidate| declares(candidate, name));
+    match declared.or_else(|| tried.iter().find(|candidate| candidate.is_dir())) {
+        Some(found) => Ok(found.components().collect()),
+        None => Err(Error::Package { name: name.into(), tried }),
     }
 }
 
@@ -63,12 +74,14 @@ fn in_package(name: &str, rest: &str, folder: &Path, package_paths: &[PathBuf]) 
 }
 
 fn is_package(folder: &Path, name: &str) -> bool {
+    folder.ends_with(name) || declares(folder, name)
+}
+
+fn declares(folder: &Path, name: &str) -> bool {
     let declared = |text: &str| {
         let manifest = crate::xml::parse(text)?;
         let element = manifest.root_element().children().find(|child| child.has_tag_name("name"));
         Ok(element.and_then(|element| element.text()).map(|text| text.trim().to_owned()))
     };
-    folder.ends_with(name)
-        || crate::xml::load(&folder.join("package.xml"), declared)
-            .is_ok_and(|found| found.as_deref() == Some(name))
+    crate::xml::load(&folder.join("package.xml"), declared).is_ok_and(|found| found.as_deref() == Some(name))
 }

@@ -131,6 +131,14 @@ impl Tree {
         self.frame_names.iter().map(String::as_str)
     }
 
+    /// The position of a joint that turns or slides, but that no planned joint moves.
+    pub fn held_position(&self, joint: &str) -> Option<f64> {
+        match self.drives.get(joint)? {
+            Drive::Held(position) => Some(*position),
+            Drive::Moved(_) => None,
+        }
+    }
+
     /// Limits that conflict, and what was done about them. The model keeps its own warnings.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -1,4 +1,4 @@
-//! Reading URDF 1.0 to 1.2. Visual elements and extensions are skipped unread.
+//! Reading URDF 1.0 to 1.2. Extensions are skipped unread, as are visual elements by default.
 
 use std::path::Path;
 
@@ -17,24 +17,50 @@ const QUATERNION_SLACK: f64 = 0.01;
 impl Model {
     /// Reads a URDF file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        xml::load(path.as_ref(), Self::from_urdf)
+        UrdfOptions::default().read(path)
     }
 
     /// Reads the text of a URDF.
     pub fn from_urdf(text: &str) -> Result<Self, Error> {
+        UrdfOptions::default().parse(text)
+    }
+}
+
+/// How a URDF is read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct UrdfOptions {
+    /// Whether a link without `<collision>` elements takes its `<visual>` ones as its solids.
+    pub visual_geometry: bool,
+}
+
+impl UrdfOptions {
+    /// Reads a URDF file.
+    pub fn read(self, path: impl AsRef<Path>) -> Result<Model, Error> {
+        xml::load(path.as_ref(), |text| self.parse(text))
+    }
+
+    /// Reads the text of a URDF.
+    pub fn parse(self, text: &str) -> Result<Model, Error> {
         xml::with_robot(text, |robot| {
             let ends_default_to_zero = match robot.text("version")?.unwrap_or("1.0") {
                 "1.0" | "1.1" => true,
                 "1.2" => false,
                 other => return Err(robot.error(format_args!("version {other} is not 1.0, 1.1 or 1.2"))),
             };
-            let mut reader = Reader { ends_default_to_zero, warnings: Vec::new() };
-            let model = Self {
+            let mut reader =
+                Reader { options: self, ends_default_to_zero, only_visual: Vec::new(), warnings: Vec::new() };
+            let mut model = Model {
                 name: robot.text("name")?.unwrap_or_default().into(),
                 links: robot.children("link").map(|link| reader.link(link)).collect::<Result<_, _>>()?,
                 joints: robot.children("joint").map(|joint| reader.joint(joint)).collect::<Result<_, _>>()?,
                 warnings: reader.warnings,
             };
+            if !reader.only_visual.is_empty() {
+                model.warnings.push(format!(
+                    "these links have only visual geometry, which is not checked unless `visual_geometry` is set: `{}`",
+                    reader.only_visual.join("`, `")
+                ));
+            }
             Topology::new(&model).map_err(|error| locate(robot, &error))?;
             Ok(model)
         })
@@ -55,6 +81,9 @@ fn locate(robot: Element, error: &Error) -> Error {
 }
 
 struct Reader {
+    options: UrdfOptions,
+    /// The links that can be seen, but are given no solids.
+    only_visual: Vec<String>,
     ends_default_to_zero: bool,
     warnings: Vec<String>,
 }
@@ -62,13 +91,15 @@ struct Reader {
 impl Reader {
     fn link(&mut self, link: Element) -> Result<Link, Error> {
         link.refuse_macros()?;
+        let name = link.required_text("name")?;
+        let has = |tag| link.children(tag).next().is_some();
+        let is_only_visual = has("visual") && !has("collision");
+        let solids = if is_only_visual && self.options.visual_geometry { "visual" } else { "collision" };
+        self.only_visual.extend((is_only_visual && !self.options.visual_geometry).then(|| name.into()));
         Ok(Link {
-            name: link.required_text("name")?.into(),
+            name: name.into(),
             inertial: link.child("inertial")?.map(|inertial| self.inertial(inertial)).transpose()?,
-            collisions: link
-                .children("collision")
-                .map(|solid| self.collision(solid))
-                .collect::<Result<_, _>>()?,
+            collisions: link.children(solids).map(|solid| self.collision(solid)).collect::<Result<_, _>>()?,
         })
     }
 

@@ -32,7 +32,7 @@ fn check_size(bytes: usize) -> Result<(), Error> {
 }
 
 /// Reads a file with `parse`, and names it in any error.
-pub(crate) fn load<T>(path: &Path, parse: fn(&str) -> Result<T, Error>) -> Result<T, Error> {
+pub(crate) fn load<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, Error>) -> Result<T, Error> {
     let unreadable = |cause| Error::Read { file: path.into(), cause };
     let mut bytes = Vec::new();
     File::open(path)

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use hyperframes::{Link, Margins, RobotModel};
+use hyperframes::{Link, Margins, RobotModel, Scene};
 use kin::{Frame, Tree};
 
 use crate::limits::LARGEST_VALUE;
@@ -46,6 +46,8 @@ pub struct Robot {
     pub(crate) limits: Limits,
     tool: Option<String>,
     members: Vec<Member>,
+    /// The first member that has no collision geometry at all.
+    bare_member: Option<usize>,
     /// Whether a whole turn of each joint leaves every link where it was.
     pub(crate) periodic: Vec<bool>,
     /// About how far a unit of each joint moves the robot, in metres.
@@ -55,7 +57,16 @@ pub struct Robot {
 impl Robot {
     /// Checks the parts, and covers the links with spheres.
     pub fn new(parts: RobotParts) -> Result<Self, Failure> {
-        let RobotParts { tree, links, ignored_pairs, limits, tool, margin, self_margin } = parts;
+        let joint_names = parts.tree.joints().iter().map(|joint| joint.name.clone()).collect();
+        let member = Member { name: String::new(), joints: 0..parts.tree.dof(), joint_names };
+        let margins = Margins { scene: parts.margin, own: parts.self_margin };
+        Self::of_members(parts, vec![(member, margins)])
+    }
+
+    /// As [`new`](Self::new), for the robots that [`Link::robot`] counts. Their margins replace the parts'.
+    pub(crate) fn of_members(parts: RobotParts, members: Vec<(Member, Margins)>) -> Result<Self, Failure> {
+        let RobotParts { tree, links, ignored_pairs, limits, tool, .. } = parts;
+        let (members, margins): (Vec<_>, Vec<_>) = members.into_iter().unzip();
         if tree.dof() == 0 {
             return Err(Failure::Invalid("the robot has no joint to plan".into()));
         }
@@ -67,18 +78,13 @@ impl Robot {
         for body in &tree.bodies()[1..] {
             periodic[body.joint] &= !body.prismatic && body.multiplier.get().fract() == 0.0;
         }
-        let joint_names = tree.joints().iter().map(|joint| joint.name.clone()).collect();
-        let members = vec![Member { name: String::new(), joints: 0..tree.dof(), joint_names }];
+        let is_bare =
+            |&member: &usize| links.iter().all(|link| link.robot != member || link.solids.is_empty());
+        let bare_member = (0..members.len()).find(is_bare);
         let ranges: Vec<_> = limits.lower.iter().copied().zip(limits.upper.iter().copied()).collect();
-        let model = RobotModel::new(
-            tree,
-            links,
-            &ignored_pairs,
-            Margins { scene: margin, own: self_margin },
-            &ranges,
-        )?;
+        let model = RobotModel::new(tree, links, &ignored_pairs, margins, &ranges)?;
         let levers = model.levers().into_iter().map(|lever| lever.max(model.cover_excess())).collect();
-        Ok(Self { model, limits, tool, members, periodic, levers })
+        Ok(Self { model, limits, tool, members, bare_member, periodic, levers })
     }
 
     /// The kinematics and dynamics.
@@ -109,6 +115,17 @@ impl Robot {
     /// The frame that pose goals are for, unless they name another.
     pub fn tool(&self) -> Option<&str> {
         self.tool.as_deref()
+    }
+
+    /// Refuses a scene with objects if a robot has no solids, since nothing could then be proven.
+    pub(crate) fn check_can_avoid(&self, scene: &Scene) -> Result<(), Failure> {
+        let Some(member) = self.bare_member.filter(|_| !scene.objects().is_empty()) else { return Ok(()) };
+        let name = &self.members[member].name;
+        let whose = if name.is_empty() { "the robot's URDF".into() } else { format!("the URDF of `{name}`") };
+        Err(Failure::Invalid(format!(
+            "{whose} has no collision geometry, so the scene cannot be avoided; \
+             to use its visual geometry, set `visual_geometry = true` under [robot]"
+        )))
     }
 
     pub(crate) fn dof(&self) -> usize {

@@ -13,6 +13,13 @@ pub struct Origin {
     pub line: Option<usize>,
 }
 
+impl Origin {
+    /// At `line`, unless it is at a line of a batch already.
+    pub(crate) fn or_line(&self, line: Option<usize>) -> Self {
+        Self { file: self.file.clone(), line: self.line.or(line) }
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.file.display())?;

@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::marker::PhantomData;
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
-use serde_path_to_error::Track;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_saphyr::{MessageFormatter, NonFiniteFloatPolicy, UserMessageFormatter};
 
+use crate::fault::Fault;
+use crate::node::Node;
 use crate::{Error, Origin};
 
 /// The most bytes in one file, or in one line of a batch.
@@ -45,30 +47,68 @@ impl Format {
 
     /// Reads one value. A line in `origin` is that of a batch, and holds for the whole of `bytes`.
     pub(crate) fn parse<T: DeserializeOwned>(self, bytes: &[u8], origin: &Origin) -> Result<T, Error> {
-        let at = |line: Option<usize>| Origin { file: origin.file.clone(), line: origin.line.or(line) };
+        Document::parse(self, bytes, origin, false)?.get()
+    }
+}
+
+/// Text that is well-formed, whatever it means.
+pub(crate) struct Document<'a> {
+    text: Text<'a>,
+    origin: &'a Origin,
+    root: Node<'a>,
+}
+
+#[derive(Clone, Copy)]
+struct Text<'a> {
+    format: Format,
+    text: &'a str,
+    /// Whether YAML's `!degrees` and `!radians` are converted, rather than refused.
+    has_angles: bool,
+}
+
+impl<'a> Document<'a> {
+    /// Hands the one value of a file to `interpret`.
+    pub(crate) fn read<T>(
+        path: &Path,
+        has_angles: bool,
+        interpret: impl FnOnce(&Document) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let origin = Origin { file: path.into(), line: None };
+        let (format, bytes) = read_whole(&origin, ".toml, .yaml or .json")?;
+        interpret(&Document::parse(format, &bytes, &origin, has_angles)?)
+    }
+
+    fn parse(format: Format, bytes: &'a [u8], origin: &'a Origin, has_angles: bool) -> Result<Self, Error> {
         if bytes.len() > MAX_BYTES {
             return Err(Error::at(origin, format_args!("larger than the limit of {} MiB", MAX_BYTES >> 20)));
         }
         let text = str::from_utf8(bytes).map_err(|error| {
-            Error::at(&at(Some(line_at(bytes, error.valid_up_to()))), "not UTF-8 text; save it as UTF-8")
+            let line = Some(line_at(bytes, error.valid_up_to()));
+            Error::at(&origin.or_line(line), "not UTF-8 text; save it as UTF-8")
         })?;
-        let text = text.trim_start_matches(BYTE_ORDER_MARK);
+        let text = Text { format, text: text.trim_start_matches(BYTE_ORDER_MARK), has_angles };
+        match text.feed(PhantomData) {
+            Ok(root) => Ok(Self { text, origin, root }),
+            Err(Complaint { line, message }) => Err(Error::at(&origin.or_line(line), message)),
+        }
+    }
 
-        let mut track = Track::new();
-        let parsed = match self {
-            Self::Toml => from_toml(text, &mut track),
-            Self::Yaml => from_yaml(text, &mut track),
-            // Tracking allocates for every key, so batches pay for it only on a bad line.
-            Self::Json | Self::JsonLines => {
-                serde_json::from_str(text).or_else(|_| from_json(text, &mut track))
-            }
-        };
-        parsed.map_err(|Fault { line, message }| {
-            let path = track.path().to_string();
-            // `?` stands for a key that could not be read, and a lone `.` for the root.
-            let key = path.trim_end_matches(['?', '.']);
-            Error { origin: at(line), key: (!key.is_empty()).then(|| key.to_owned()), message }
-        })
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.root.has_key(key)
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        T::deserialize(&self.root).map_err(|fault| self.place(&fault))
+    }
+
+    fn place(&self, fault: &Fault) -> Error {
+        let line = self.text.feed(fault.locate()).err().and_then(|complaint| complaint.line);
+        Error { origin: self.origin.or_line(line), key: fault.path(), message: fault.to_string() }
+    }
+
+    /// A fault of the whole document. `message` names the element.
+    pub(crate) fn error(&self, message: String) -> Error {
+        Error::at(self.origin, message)
     }
 }
 
@@ -92,7 +132,7 @@ pub(crate) fn unreadable(origin: &Origin, error: &std::io::Error) -> Error {
 }
 
 /// A parser's complaint.
-struct Fault {
+struct Complaint {
     line: Option<usize>,
     message: String,
 }
@@ -101,43 +141,52 @@ fn line_at(bytes: &[u8], offset: usize) -> usize {
     1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }
 
-fn from_toml<T: DeserializeOwned>(text: &str, track: &mut Track) -> Result<T, Fault> {
-    toml::Deserializer::parse(text)
-        .and_then(|parser| T::deserialize(serde_path_to_error::Deserializer::new(parser, track)))
-        .map_err(|error| Fault {
-            line: error.span().map(|span| line_at(text.as_bytes(), span.start)),
-            message: error.message().to_owned(),
+impl<'a> Text<'a> {
+    fn feed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Complaint> {
+        match self.format {
+            Format::Toml => self.feed_toml(seed),
+            Format::Yaml => self.feed_yaml(seed),
+            Format::Json | Format::JsonLines => self.feed_json(seed),
+        }
+    }
+
+    fn feed_toml<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Complaint> {
+        toml::Deserializer::parse(self.text).and_then(|parser| seed.deserialize(parser)).map_err(|error| {
+            let line = error.span().map(|span| line_at(self.text.as_bytes(), span.start));
+            Complaint { line, message: error.message().to_owned() }
         })
-}
+    }
 
-fn from_yaml<T: DeserializeOwned>(text: &str, track: &mut Track) -> Result<T, Fault> {
-    let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_BYTES, max_events: MAX_BYTES },
-        strict_booleans: true,
-        // Dropping a tag such as `!degrees` would change what the number means.
-        reject_unsupported_tags: true,
-        non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
-        with_snippet: false,
-    };
-    serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
-        T::deserialize(serde_path_to_error::Deserializer::new(parser, track))
-    })
-    .map_err(|error| Fault {
-        line: error.location().map(|location| location.line() as usize),
-        message: UserMessageFormatter.format_message(&error).into_owned(),
-    })
-}
+    fn feed_yaml<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Complaint> {
+        let options = serde_saphyr::options! {
+            budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_BYTES, max_events: MAX_BYTES },
+            strict_booleans: true,
+            // Dropping a tag such as `!degrees` would change what the number means.
+            reject_unsupported_tags: true,
+            angle_conversions: self.has_angles,
+            non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
+            with_snippet: false,
+        };
+        // ROS's tools end each message that they print with this line.
+        let text = self.text.trim_end().strip_suffix("\n---").unwrap_or(self.text);
+        serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
+            seed.deserialize(parser)
+        })
+        .map_err(|error| Complaint {
+            line: error.location().map(|location| location.line() as usize),
+            message: UserMessageFormatter.format_message(&error).into_owned(),
+        })
+    }
 
-fn from_json<T: DeserializeOwned>(text: &str, track: &mut Track) -> Result<T, Fault> {
-    let mut parser = serde_json::Deserializer::from_str(text);
-    T::deserialize(serde_path_to_error::Deserializer::new(&mut parser, track))
-        .and_then(|value| parser.end().map(|()| value))
-        .map_err(|error| {
+    fn feed_json<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Complaint> {
+        let mut parser = serde_json::Deserializer::from_str(self.text);
+        seed.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
             let mut message = error.to_string().trim_end_matches(&place).to_owned();
             if error.is_syntax() {
                 message = format!("not valid JSON at column {}: {message}", error.column());
             }
-            Fault { line: Some(error.line()), message }
+            Complaint { line: Some(error.line()), message }
         })
+    }
 }

@@ -7,25 +7,28 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
-use crate::ByJoint;
-use crate::numbers::{Finite, Numbers, Positive};
+use crate::State;
+use crate::numbers::{Numbers, Positive};
 use crate::pose::keys_with_pose;
+use crate::schema::describe;
 use crate::table::{Table, at_most_one, deserialize_as_table, unsupported};
 
 /// One way to finish a task.
 #[derive(Clone, Debug, PartialEq)]
 pub enum GoalSpec {
     /// These joint values.
-    Joints(ByJoint),
+    Joints(State),
     /// All of these poses at once. There is at least one.
     Poses(Vec<PoseGoalSpec>),
 }
 
-/// Where a link should be, in the world frame.
+/// Where a link should be.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PoseGoalSpec {
     /// A link or named frame. By default, the robot's tool.
     pub link: Option<String>,
+    /// The frame that a MoveIt request gives the pose in. By default, the world.
+    pub frame: Option<String>,
     /// In metres.
     pub position: Vector3<f64>,
     /// Left out, any orientation will do.
@@ -39,11 +42,17 @@ pub struct PoseGoalSpec {
 }
 
 keys_with_pose!(GoalKeys {
-    joints: Option<ByJoint<Finite>>,
+    /// A list, a table by joint name, or the name of an SRDF state.
+    joints: Option<State>,
+    /// Pose goals to meet at once.
     all: Option<Vec<GoalSpec>>,
+    /// A link or a named frame; by default, the robot's tool.
     link: Option<String>,
+    /// An axis in the link's frame, about which it may turn freely.
     free_axis: Option<Numbers<3>>,
+    /// In metres; 1e-4 by default.
     position_tolerance: Option<Positive>,
+    /// In radians; 1e-3 by default.
     angle_tolerance: Option<Positive>,
 });
 
@@ -53,7 +62,7 @@ impl Table for GoalSpec {
     const RESERVED: &[&str] = &["approach", "retreat", "touch", "cost"];
 
     fn from_keys(mut keys: GoalKeys) -> Result<Self, String> {
-        let joints = keys.joints.take().map(|joints| Ok(Self::Joints(joints.into_plain())));
+        let joints = keys.joints.take().map(|joints| Ok(Self::Joints(joints)));
         let all = keys.all.take().map(all_at_once);
         let pose = keys.first_pose_key().map_or(("position", None), |key| {
             (key, Some(keys.into_pose_goal().map(|pose| Self::Poses(vec![pose]))))
@@ -85,6 +94,7 @@ impl GoalKeys {
         }
         Ok(PoseGoalSpec {
             link: self.link,
+            frame: None,
             position: pose.position.ok_or("a pose goal needs `position`")?.into(),
             orientation: pose.orientation,
             free_axis: self.free_axis.map(|axis| direction(axis.0.into())).transpose()?,
@@ -122,6 +132,10 @@ impl<'de> Deserialize<'de> for Goals {
         deserializer.deserialize_any(GoalsVisitor)
     }
 }
+
+describe!([] Goals, |generator| {
+    "anyOf": [generator.subschema_for::<GoalSpec>(), generator.subschema_for::<Vec<GoalSpec>>()]
+});
 
 struct GoalsVisitor;
 

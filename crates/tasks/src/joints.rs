@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use crate::numbers::{Finite, Positive};
+use crate::schema::describe;
 use crate::table::{Table, deserialize_as_table, unsupported};
 
 /// One value for each joint.
@@ -38,6 +40,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByJoint<T> {
     }
 }
 
+describe!([T: JsonSchema] ByJoint<T>, |generator| {
+    "anyOf": [generator.subschema_for::<Vec<T>>(), generator.subschema_for::<Named<T>>()]
+});
+
 struct ByJointVisitor<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for ByJointVisitor<T> {
@@ -58,6 +64,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ByJointVisitor<T> {
 
 /// A table by name. JSON allows a repeated key, and a plain map would keep the last in silence.
 pub(crate) struct Named<T>(pub(crate) BTreeMap<String, T>);
+
+describe!([T: JsonSchema] Named<T>, |generator| {
+    "type": "object", "additionalProperties": generator.subschema_for::<T>()
+});
 
 impl<T> Named<T> {
     pub(crate) fn convert<U>(self, convert: impl Fn(T) -> U) -> BTreeMap<String, U> {
@@ -120,6 +130,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for LimitSpec<T> {
     }
 }
 
+describe!([T: JsonSchema] LimitSpec<T>, |generator| {
+    "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<ByJoint<T>>(), { "const": false }]
+});
+
 struct LimitVisitor<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for LimitVisitor<T> {
@@ -171,7 +185,7 @@ pub struct LimitsSpec {
     pub effort: Option<LimitSpec>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub(crate) struct LimitsKeys {
     lower: Option<LimitSpec<Finite>>,
     upper: Option<LimitSpec<Finite>>,

@@ -1,4 +1,5 @@
 //! The schema of task, robot and scene files, and their reading. TOML, YAML and JSON share it.
+//! MoveIt's planning scenes, motion requests and joint limits are read into the same types.
 //!
 //! What can be judged from the text alone is judged here; what needs the robot is left to the planner.
 //!
@@ -11,15 +12,22 @@
 //! ```
 
 mod error;
+mod fault;
 mod format;
 mod goal;
 mod joints;
+mod moveit;
+mod node;
 mod numbers;
 mod pose;
 mod records;
 mod robot;
+mod robots;
 mod scene;
+mod schema;
+mod shape;
 mod source;
+mod state;
 mod table;
 mod task;
 
@@ -27,8 +35,13 @@ pub use error::{Error, Origin, unknown_name};
 pub use format::{Format, MAX_BYTES, MAX_DEPTH};
 pub use goal::{GoalSpec, PoseGoalSpec};
 pub use joints::{ByJoint, LimitSpec, LimitsSpec};
+pub use moveit::{JointLimits, JointLimitsFile, MotionRequest, RobotState, SceneContext};
 pub use records::{Record, Records};
 pub use robot::{Description, FrameSpec, Planned, RobotSpec};
-pub use scene::{ObjectSpec, SceneSpec, ShapeSpec};
+pub use robots::Robots;
+pub use scene::{ObjectSpec, SceneSpec};
+pub use schema::json_schema;
+pub use shape::{CloudSpec, ExcludedBox, MeshSpec, ShapeSpec};
 pub use source::Source;
+pub use state::State;
 pub use task::{SeedingSpec, Task, timeout_from_seconds};

@@ -5,11 +5,13 @@ use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, SeqAccess, Unexpected, Visitor};
 
-/// Defines a finite number that also obeys `$rule`.
+use crate::schema::describe;
+
+/// Defines a finite number that also obeys `$rule`, which JSON Schema calls a `$bound` of 0.
 macro_rules! number {
-    ($name:ident, $expected:literal, $rule:expr) => {
+    ($name:ident, $expected:literal, $rule:expr $(, $bound:literal)?) => {
         #[doc = concat!("Only ", $expected, ".")]
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Default)]
         pub(crate) struct $name(f64);
 
         impl<'de> Deserialize<'de> for $name {
@@ -17,6 +19,8 @@ macro_rules! number {
                 deserializer.deserialize_f64(Number { expected: $expected, rule: $rule }).map(Self)
             }
         }
+
+        describe!([] $name, |_| { "type": "number" $(, $bound: 0)? });
 
         impl From<$name> for f64 {
             fn from(number: $name) -> f64 {
@@ -27,8 +31,8 @@ macro_rules! number {
 }
 
 number!(Finite, "a finite number", |_| true);
-number!(NonNegative, "a finite number that is not negative", |value| value >= 0.0);
-number!(Positive, "a finite number above 0", |value| value > 0.0);
+number!(NonNegative, "a finite number that is not negative", |value| value >= 0.0, "minimum");
+number!(Positive, "a finite number above 0", |value| value > 0.0, "exclusiveMinimum");
 
 struct Number<F> {
     expected: &'static str,
@@ -67,6 +71,8 @@ impl<'de> Deserialize<'de> for Whole {
         deserializer.deserialize_any(Self(0))
     }
 }
+
+describe!([] Whole, |_| { "type": "integer", "minimum": 0 });
 
 impl Visitor<'_> for Whole {
     type Value = Self;
@@ -122,3 +128,7 @@ impl<'de, const N: usize, T: Deserialize<'de> + Into<f64>> Visitor<'de> for Numb
         if found == N { Ok(self) } else { Err(wrong_length(found)) }
     }
 }
+
+describe!([const N: usize, T: schemars::JsonSchema] Numbers<N, T>, |generator| {
+    "type": "array", "items": generator.subschema_for::<T>(), "minItems": N, "maxItems": N
+});

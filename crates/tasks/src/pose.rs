@@ -3,7 +3,7 @@
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
 
 use crate::numbers::Numbers;
-use crate::table::{Table, at_most_one, deserialize_as_table};
+use crate::table::at_most_one;
 
 /// How far from 1 a quaternion's norm may be: enough for one typed with two decimals.
 const NORM_TOLERANCE: f64 = 0.02;
@@ -11,12 +11,16 @@ const NORM_TOLERANCE: f64 = 0.02;
 /// Defines a struct of keys that has the pose keys too. Serde's `flatten` would lose lines and paths.
 macro_rules! keys_with_pose {
     ($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? }) => {
-        #[derive(serde::Deserialize)]
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
         pub(crate) struct $name {
             $($(#[$attribute])* $field: $type,)*
+            /// [x, y, z], in metres.
             position: Option<$crate::numbers::Numbers<3>>,
+            /// A unit quaternion, with w last.
             quat_xyzw: Option<$crate::numbers::Numbers<4>>,
+            /// A unit quaternion, with w first.
             quat_wxyz: Option<$crate::numbers::Numbers<4>>,
+            /// Roll, pitch and yaw about the fixed axes x, y and z, in radians.
             rpy: Option<$crate::numbers::Numbers<3>>,
         }
 
@@ -70,16 +74,3 @@ fn unit(key: &str, quaternion: Quaternion<f64>) -> Result<UnitQuaternion<f64>, S
         Err(format!("`{key}` has norm {norm:?}; a rotation's is 1 (within {NORM_TOLERANCE})"))
     }
 }
-
-keys_with_pose!(PoseKeys {});
-
-impl Table for PartialPose {
-    type Keys = PoseKeys;
-    const EXPECTED: &str = "a table with `position` and an orientation";
-    const RESERVED: &[&str] = &["parent"];
-
-    fn from_keys(keys: PoseKeys) -> Result<Self, String> {
-        keys.pose()
-    }
-}
-deserialize_as_table!(PartialPose);

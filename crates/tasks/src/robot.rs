@@ -4,23 +4,32 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use nalgebra::Isometry3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::LimitsSpec;
 use crate::joints::Named;
 use crate::numbers::{Finite, NonNegative};
-use crate::pose::{PartialPose, keys_with_pose};
-use crate::source::{Part, anchor, read_part};
+use crate::pose::keys_with_pose;
+use crate::source::anchor;
 use crate::table::{Table, at_most_one, deserialize_as_table, distinct};
-use crate::{Error, LimitsSpec};
 
-/// The `robot` table, or a robot file.
+/// One robot. The joints and links that it names are its own, without a prefix.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RobotSpec {
+    /// In a list of robots, the prefix of its joints and links.
+    pub name: Option<String>,
     /// The links and joints.
     pub description: Description,
     /// Groups, and pairs that are never checked.
     pub srdf: Option<PathBuf>,
-    /// Folders in which to look for `package://` meshes.
+    /// For a URDF or an SRDF that is xacro.
+    pub xacro_args: BTreeMap<String, String>,
+    /// MoveIt's `joint_limits.yaml`. It replaces the URDF's limits, and `limits` replaces it.
+    pub joint_limits: Option<PathBuf>,
+    /// Whether links without collision geometry take their visual geometry.
+    pub visual_geometry: bool,
+    /// Folders in which to look for ROS packages.
     pub package_paths: Vec<PathBuf>,
     /// Left out: every joint that is not locked, or a built-in model's arm.
     pub planned: Option<Planned>,
@@ -30,7 +39,9 @@ pub struct RobotSpec {
     pub frames: BTreeMap<String, FrameSpec>,
     /// The link or frame that pose goals mean by default.
     pub tool: Option<String>,
-    /// The root link, in the world frame.
+    /// The link or frame of another robot that carries this one, as `robot/link`.
+    pub parent: Option<String>,
+    /// The root link, in the frame of `parent` or else the world's.
     pub base: Isometry3<f64>,
     /// Links that are never checked against each other.
     pub ignore_pairs: Vec<(String, String)>,
@@ -73,7 +84,12 @@ impl RobotSpec {
     /// With every other key at its default.
     pub fn new(description: Description) -> Self {
         Self {
+            name: None,
             description,
+            xacro_args: BTreeMap::new(),
+            joint_limits: None,
+            visual_geometry: false,
+            parent: None,
             srdf: None,
             package_paths: Vec::new(),
             planned: None,
@@ -88,34 +104,60 @@ impl RobotSpec {
         }
     }
 
-    /// Reads a robot file.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        read_part(path.as_ref())
+    /// Takes its paths as relative to `file`, which names them.
+    pub(crate) fn anchor(&mut self, file: &Path) {
+        if let Description::Urdf(path) = &mut self.description {
+            anchor(path, file);
+        }
+        let paths = self.srdf.iter_mut().chain(&mut self.joint_limits).chain(&mut self.package_paths);
+        paths.for_each(|path| anchor(path, file));
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub(crate) struct RobotKeys {
+    /// In a list of robots, the prefix of its joints and links.
+    name: Option<String>,
+    /// A URDF file, or one ending in .xacro.
     urdf: Option<PathBuf>,
+    /// A built-in robot: panda or ur5e.
     model: Option<String>,
+    /// An SRDF file, for its groups, named states and disabled pairs.
     srdf: Option<PathBuf>,
+    /// Arguments for the xacro program.
+    xacro_args: Option<Named<Argument>>,
+    /// MoveIt's joint_limits.yaml.
+    joint_limits: Option<PathBuf>,
+    /// Whether links without collision geometry take their visual geometry.
+    visual_geometry: Option<bool>,
+    /// Folders that are, or hold, ROS packages.
     package_paths: Option<Vec<PathBuf>>,
+    /// The planned joints; by default, all that are not locked.
     joints: Option<Vec<String>>,
+    /// The SRDF group to plan.
     group: Option<String>,
+    /// Where joints that are not planned stay.
     locked: Option<Named<Finite>>,
+    /// Named frames, usable wherever a link is.
     frames: Option<Named<FrameSpec>>,
+    /// The link or frame that pose goals are for.
     tool: Option<String>,
-    base: Option<PartialPose>,
+    /// Where the root link is.
+    base: Option<Base>,
+    /// Pairs of links that are never checked against each other.
     ignore_pairs: Option<Vec<Vec<String>>>,
+    /// The least distance to an object or another robot; 0.005 m by default.
     margin: Option<NonNegative>,
+    /// The least distance between its own links; 0 by default.
     self_margin: Option<NonNegative>,
+    /// Each is a number, a list, a table by joint, or false for none.
     limits: Option<LimitsSpec>,
 }
 
 impl Table for RobotSpec {
     type Keys = RobotKeys;
     const EXPECTED: &str = "a table with `urdf` or `model`";
-    const RESERVED: &[&str] = &["name", "friction"];
+    const RESERVED: &[&str] = &["friction"];
 
     fn from_keys(keys: RobotKeys) -> Result<Self, String> {
         let description = at_most_one([
@@ -123,6 +165,10 @@ impl Table for RobotSpec {
             ("model", keys.model.map(Description::Model)),
         ])?;
         let defaults = Self::new(description.ok_or("give `urdf`, or `model` for a built-in robot")?);
+        if let Some(name) = keys.name.as_ref().filter(|name| name.is_empty() || name.contains('/')) {
+            return Err(format!("a robot's `name` is not empty and has no `/`, unlike `{name}`"));
+        }
+        let Base(parent, base) = keys.base.unwrap_or(Base(None, defaults.base));
         let locked = keys.locked.map_or(defaults.locked, |locked| locked.convert(f64::from));
         if let Some(joints) = &keys.joints {
             check_planned(joints, &locked)?;
@@ -132,14 +178,21 @@ impl Table for RobotSpec {
             ("group", keys.group.map(Planned::Group)),
         ])?;
         Ok(Self {
+            name: keys.name,
             description: defaults.description,
+            xacro_args: keys
+                .xacro_args
+                .map_or(defaults.xacro_args, |named| named.convert(Argument::into_text)),
+            joint_limits: keys.joint_limits,
+            visual_geometry: keys.visual_geometry.unwrap_or(defaults.visual_geometry),
             srdf: keys.srdf,
             package_paths: keys.package_paths.unwrap_or(defaults.package_paths),
             planned,
             locked,
             frames: keys.frames.map_or(defaults.frames, |frames| frames.0),
             tool: keys.tool,
-            base: keys.base.map_or(defaults.base, PartialPose::complete),
+            parent,
+            base,
             ignore_pairs: keys.ignore_pairs.into_iter().flatten().map(pair).collect::<Result<_, _>>()?,
             margin: keys.margin.map_or(defaults.margin, f64::from),
             self_margin: keys.self_margin.map_or(defaults.self_margin, f64::from),
@@ -165,16 +218,46 @@ fn pair(links: Vec<String>) -> Result<(String, String), String> {
     Ok(links.into())
 }
 
-impl Part for RobotSpec {
-    const SEVERAL: Option<&str> = Some("a list of robots");
+/// The value of a xacro argument, which the program takes as text.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected text, a number, true or false")]
+#[schemars(inline)]
+enum Argument {
+    Flag(bool),
+    Whole(i64),
+    Number(Finite),
+    Text(String),
+}
 
-    fn anchor(&mut self, file: &Path) {
-        if let Description::Urdf(path) = &mut self.description {
-            anchor(path, file);
+impl Argument {
+    fn into_text(self) -> String {
+        match self {
+            Self::Flag(flag) => flag.to_string(),
+            Self::Whole(number) => number.to_string(),
+            Self::Number(number) => format!("{:?}", f64::from(number)),
+            Self::Text(text) => text,
         }
-        self.srdf.iter_mut().chain(&mut self.package_paths).for_each(|path| anchor(path, file));
     }
 }
+
+/// What carries a robot, and where.
+pub(crate) struct Base(Option<String>, Isometry3<f64>);
+
+keys_with_pose!(BaseKeys {
+    /// A link or frame of another robot of the list, as `robot/link`; by default, the world.
+    parent: Option<String>,
+});
+
+impl Table for Base {
+    type Keys = BaseKeys;
+    const EXPECTED: &str = "a table with `position` and an orientation";
+
+    fn from_keys(keys: BaseKeys) -> Result<Self, String> {
+        let pose = keys.pose()?.complete();
+        Ok(Self(keys.parent, pose))
+    }
+}
+deserialize_as_table!(Base);
 
 keys_with_pose!(FrameKeys { link: String });
 

@@ -4,13 +4,13 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{
     self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor,
 };
 
-use crate::format::read_whole;
-use crate::table::{Table, unsupported};
-use crate::{Error, Origin};
+use crate::schema::describe;
 
 /// A robot or a scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,10 +21,10 @@ pub enum Source<T> {
     Inline(T),
 }
 
-/// A table that can have a file of its own.
-pub(crate) trait Part: Table + DeserializeOwned {
-    /// What a list of these would be, if that is a feature that this version lacks.
-    const SEVERAL: Option<&str>;
+/// A value that can have a file of its own.
+pub(crate) trait Part: DeserializeOwned {
+    /// Completes "expected ...".
+    const EXPECTED: &str;
 
     /// Takes its paths as relative to `file`, which names them.
     fn anchor(&mut self, file: &Path);
@@ -37,21 +37,14 @@ pub(crate) fn anchor(path: &mut PathBuf, file: &Path) {
     }
 }
 
-pub(crate) fn read_part<T: Part>(path: &Path) -> Result<T, Error> {
-    let origin = Origin { file: path.into(), line: None };
-    let (format, bytes) = read_whole(&origin, ".toml, .yaml or .json")?;
-    let mut part: T = format.parse(&bytes, &origin)?;
-    part.anchor(path);
-    Ok(part)
-}
-
-pub(crate) fn anchor_source<T: Part>(source: &mut Option<Source<T>>, file: &Path) {
+pub(crate) fn anchor_source<T: Part>(source: &mut Source<T>, file: &Path) {
     match source {
-        Some(Source::File(path)) => anchor(path, file),
-        Some(Source::Inline(part)) => part.anchor(file),
-        None => {}
+        Source::File(path) => anchor(path, file),
+        Source::Inline(part) => part.anchor(file),
     }
 }
+
+describe!([T: JsonSchema] Source<T>, |generator| { "anyOf": [{ "type": "string" }, generator.subschema_for::<T>()] });
 
 impl<'de, T: Part> Deserialize<'de> for Source<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -77,13 +70,10 @@ impl<'de, T: Part> Visitor<'de> for SourceVisitor<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        T::from_map(map).map(Source::Inline)
+        T::deserialize(MapAccessDeserializer::new(map)).map(Source::Inline)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, _list: A) -> Result<Self::Value, A::Error> {
-        Err(match T::SEVERAL {
-            Some(feature) => de::Error::custom(unsupported(feature)),
-            None => de::Error::invalid_type(Unexpected::Seq, &self),
-        })
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+        T::deserialize(SeqAccessDeserializer::new(list)).map(Source::Inline)
     }
 }

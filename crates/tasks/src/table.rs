@@ -29,12 +29,24 @@ pub(crate) trait Table: Sized {
     }
 }
 
-/// Implements `Deserialize` for a [`Table`].
+/// Implements `Deserialize` and `JsonSchema` for a [`Table`].
 macro_rules! deserialize_as_table {
     ($type:ty) => {
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 deserializer.deserialize_any($crate::table::TableVisitor(std::marker::PhantomData))
+            }
+        }
+
+        impl schemars::JsonSchema for $type {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).trim_end_matches("Spec").into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                let mut schema = <Self as $crate::table::Table>::Keys::json_schema(generator);
+                schema.insert("additionalProperties".into(), false.into());
+                schema
             }
         }
     };

@@ -101,6 +101,15 @@ impl Solution {
         notes
     }
 
+    /// Puts what was noticed in the task's files before the job's own notes.
+    pub(super) fn with_notes(mut self, earlier: Vec<String>) -> Self {
+        let (Self::Plan(Plan { notes, .. })
+        | Self::Path(Plan { notes, .. })
+        | Self::Ik(IkSolutions { notes, .. })) = &mut self;
+        notes.splice(..0, earlier);
+        self
+    }
+
     /// What was proven of a motion.
     pub fn certificate(&self) -> Option<&Certificate> {
         match self {

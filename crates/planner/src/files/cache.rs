@@ -5,18 +5,23 @@ use std::thread;
 
 use super::batch::lock;
 
-/// How many values are kept.
+/// How many values are kept by default.
 const CAPACITY: usize = 32;
 
 /// Keeps the values that were used most recently. Keys hold floats, so they are compared, not hashed.
 pub(super) struct Cache<K, V> {
     /// The most recent is last.
     entries: Mutex<Vec<(K, Arc<OnceLock<V>>)>>,
+    capacity: usize,
 }
 
 impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
     pub(super) fn new() -> Self {
-        Self { entries: Mutex::new(Vec::new()) }
+        Self::with_capacity(CAPACITY)
+    }
+
+    pub(super) fn with_capacity(capacity: usize) -> Self {
+        Self { entries: Mutex::new(Vec::new()), capacity }
     }
 
     /// The value for `key`. The first caller prepares it, and any others wait for that.
@@ -31,7 +36,7 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
             Some(index) => entries.remove(index),
             None => (key.clone(), Arc::default()),
         };
-        if entries.len() == CAPACITY {
+        if entries.len() == self.capacity {
             entries.remove(0);
         }
         let slot = entry.1.clone();

@@ -11,15 +11,12 @@ use rayon::prelude::*;
 use super::{OnInput, invalid_at};
 use crate::Failure;
 
-/// A mesh that reaches farther than this from its origin, in metres, is more likely in millimetres.
-const PLAUSIBLE_EXTENT: f64 = 20.0;
-
 /// A mesh as a URDF names it: its URI, and the bits of its scale.
 type MeshKey<'a> = (&'a str, [u64; 3]);
 
 /// Where to look for meshes.
 pub(super) struct MeshSearch<'a> {
-    /// The URDF's folder.
+    /// That of the file that names them.
     pub(super) folder: &'a Path,
     pub(super) package_paths: &'a [PathBuf],
     pub(super) on_input: &'a OnInput,
@@ -71,19 +68,18 @@ fn read_meshes<'a>(
     let mut meshes = HashMap::new();
     for ((link, uri, scale), mesh) in wanted.into_iter().zip(read) {
         let mesh = mesh.map_err(invalid_at(format_args!("link `{link}`")))?;
-        let extent = mesh.vertices().iter().map(|vertex| vertex.norm()).fold(0.0, f64::max);
-        if extent > PLAUSIBLE_EXTENT {
-            warnings.push(format!(
-                "link `{link}`: the mesh `{uri}` reaches {extent:.0} m; if it is in millimetres, scale it by 0.001"
-            ));
-        }
+        warnings.extend(mesh.warnings().iter().map(|warning| format!("link `{link}`: {warning}")));
         meshes.insert(key(uri, scale), Arc::new(mesh));
     }
     Ok(meshes)
 }
 
 impl MeshSearch<'_> {
-    fn read(&self, uri: &str, scale: [f64; 3]) -> Result<Mesh, Box<dyn std::error::Error + Send + Sync>> {
+    pub(super) fn read(
+        &self,
+        uri: &str,
+        scale: [f64; 3],
+    ) -> Result<Mesh, Box<dyn std::error::Error + Send + Sync>> {
         let path = kin::resolve_mesh(uri, self.folder, self.package_paths)?;
         (self.on_input)(&path);
         Ok(Mesh::from_file(&path, scale)?)

@@ -1,16 +1,17 @@
 //! From a task's start and goals to a job's request.
 
 use kin::Tree;
-use tasks::{ByJoint, GoalSpec, PoseGoalSpec, SeedingSpec, Task, unknown_name};
+use tasks::{GoalSpec, PoseGoalSpec, SeedingSpec, Task};
 
-use super::{check_frame, invalid, invalid_at};
+use super::{LoadedRobot, check_frame, invalid, invalid_at};
 use crate::ik::goal_name;
 use crate::{Failure, Goal, IkRequest, PoseGoal, Request, Seeding};
 
-pub(super) fn plan(task: &Task, tree: &Tree) -> Result<Request, Failure> {
+pub(super) fn plan(task: &Task, robot: &LoadedRobot) -> Result<Request, Failure> {
+    let start = start(task, robot)?.ok_or_else(|| invalid("the task has no `start`"))?;
     Ok(Request {
-        start: start(task, tree)?.ok_or_else(|| invalid("the task has no `start`"))?,
-        goals: goals(task, tree)?,
+        goals: goals(task, robot, Some(&start))?,
+        start,
         seed: task.seed.unwrap_or_default(),
         timeout: task.timeout,
         seeding: match task.seeding {
@@ -20,24 +21,26 @@ pub(super) fn plan(task: &Task, tree: &Tree) -> Result<Request, Failure> {
     })
 }
 
-pub(super) fn ik(task: &Task, tree: &Tree) -> Result<IkRequest, Failure> {
+pub(super) fn ik(task: &Task, robot: &LoadedRobot) -> Result<IkRequest, Failure> {
+    let start = start(task, robot)?;
     Ok(IkRequest {
-        start: start(task, tree)?,
-        goals: goals(task, tree)?,
+        goals: goals(task, robot, start.as_deref())?,
+        start,
         seed: task.seed.unwrap_or_default(),
         timeout: task.timeout,
         solutions: task.solutions,
     })
 }
 
-fn start(task: &Task, tree: &Tree) -> Result<Option<Vec<f64>>, Failure> {
-    task.start.as_ref().map(|start| joint_values(start, tree)).transpose().map_err(invalid_at("start"))
+pub(super) fn start(task: &Task, robot: &LoadedRobot) -> Result<Option<Vec<f64>>, Failure> {
+    task.start.as_ref().map(|start| robot.joint_values(start, None)).transpose().map_err(invalid_at("start"))
 }
 
-fn goals(task: &Task, tree: &Tree) -> Result<Vec<Goal>, Failure> {
+fn goals(task: &Task, robot: &LoadedRobot, start: Option<&[f64]>) -> Result<Vec<Goal>, Failure> {
+    let tree = robot.robot.tree();
     let convert = |(index, goal): (usize, &GoalSpec)| {
         let goal = match goal {
-            GoalSpec::Joints(values) => joint_values(values, tree).map(Goal::Joints),
+            GoalSpec::Joints(values) => robot.joint_values(values, start).map(Goal::Joints),
             GoalSpec::Poses(poses) => {
                 poses.iter().map(|spec| pose(spec, tree)).collect::<Result<_, _>>().map(Goal::Poses)
             }
@@ -45,25 +48,6 @@ fn goals(task: &Task, tree: &Tree) -> Result<Vec<Goal>, Failure> {
         goal.map_err(|fault| invalid_at(goal_name(index, task.goals.len()))(fault))
     };
     task.goals.iter().enumerate().map(convert).collect()
-}
-
-/// In the order of the planned joints. The job checks a list's length.
-fn joint_values(values: &ByJoint, tree: &Tree) -> Result<Vec<f64>, String> {
-    let table = match values {
-        ByJoint::List(list) => return Ok(list.clone()),
-        ByJoint::Table(table) => table,
-    };
-    tree.configuration(table.iter().map(|(name, &value)| (name.as_str(), value))).map_err(|error| {
-        // A stray name is most likely a misspelling of a joint that was left out.
-        let planned = || tree.joints().iter().map(|joint| &joint.name);
-        let missing: Vec<_> = planned().filter(|&name| !table.contains_key(name)).collect();
-        match &error {
-            kin::Error::Joint { name, .. } if !missing.is_empty() && planned().all(|known| known != name) => {
-                unknown_name("joint", name, missing)
-            }
-            _ => error.to_string(),
-        }
-    })
 }
 
 fn pose(spec: &PoseGoalSpec, tree: &Tree) -> Result<PoseGoal, String> {

@@ -4,11 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tasks::{Record, RobotSpec, SceneSpec, Source, Task};
+use tasks::{MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
 
 use super::cache::{Cache, on_own_pool};
-use super::{Answer, LoadedRobot, OnInput, Solution, invalid, invalid_at, request, robot, scene_from_spec};
+use super::moveit::{self, Adjustments, Frames};
+use super::robot::RobotFiles;
+use super::scene::{self, Shapes};
+use super::{Answer, LoadedRobot, OnInput, Solution, invalid, invalid_at, request};
 use crate::{Cell, Failure};
+
+type Shared<T> = Result<Arc<T>, Failure>;
 
 /// What is asked of each task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,29 +30,48 @@ pub enum Job {
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
 pub struct Overrides {
-    /// A robot file.
+    /// A robot file, or a URDF.
     pub robot: Option<PathBuf>,
     pub seed: Option<u64>,
     pub timeout: Option<Duration>,
 }
 
-/// Answers tasks, from any number of threads. Each robot is prepared once and each scene file is read
-/// once, so a runner does not see later changes to those files.
+/// Answers tasks, from any number of threads. Each robot is prepared once and each scene, mesh and
+/// cloud file is read once, so a runner does not see later changes to those files.
 pub struct Runner {
     job: Job,
     overrides: Overrides,
     on_input: Box<OnInput>,
-    robots: Cache<Source<RobotSpec>, Result<Arc<LoadedRobot>, Failure>>,
-    scenes: Cache<PathBuf, Result<Arc<SceneSpec>, Failure>>,
+    robot_files: Cache<Source<Robots>, Shared<RobotFiles>>,
+    robots: Cache<(Source<Robots>, Adjustments), Shared<LoadedRobot>>,
+    scenes: Cache<PathBuf, Shared<SceneSpec>>,
+    shapes: Shapes,
+}
+
+/// What a task names, read and prepared. Its robot is kept even if its scene is refused.
+struct Inputs {
+    robot: Arc<LoadedRobot>,
+    scene: Shared<SceneSpec>,
+    request: Option<MotionRequest>,
+    state: RobotState,
+    notes: Vec<String>,
 }
 
 impl Runner {
     /// With nothing prepared yet.
     pub fn new(job: Job, overrides: Overrides) -> Self {
-        Self { job, overrides, on_input: Box::new(|_| {}), robots: Cache::new(), scenes: Cache::new() }
+        Self {
+            job,
+            overrides,
+            on_input: Box::new(|_| {}),
+            robot_files: Cache::new(),
+            robots: Cache::new(),
+            scenes: Cache::new(),
+            shapes: Shapes::new(),
+        }
     }
 
-    /// Calls `listener` with each robot, scene, URDF, SRDF and mesh file before it is read.
+    /// Calls `listener` with each file that a task draws on.
     pub fn on_input(self, listener: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         Self { on_input: Box::new(listener), ..self }
     }
@@ -65,44 +89,77 @@ impl Runner {
         let _span = tracing::info_span!("task", name = task.name.as_deref()).entered();
         task.seed = self.overrides.seed.or(task.seed);
         task.timeout = self.overrides.timeout.or(task.timeout);
-        let robot = self.robot(self.overrides.robot.clone().map(Source::File).or(task.robot.take()));
-        let scene = self.scene(task.scene.take());
-
-        let began = Instant::now();
-        let outcome = robot.clone().and_then(|robot| self.solve(&task, &robot, &*scene?));
+        let inputs = self.inputs(&mut task);
+        let robot = inputs.as_ref().ok().map(|inputs| inputs.robot.clone());
+        let mut began = None;
+        let outcome = inputs.and_then(|inputs| {
+            let (cell, notes) = self.cell(&mut task, &inputs, &mut began)?;
+            Ok(self.solve(&task, &inputs.robot, &cell)?.with_notes(notes))
+        });
         Answer {
-            solve_time: began.elapsed(),
+            solve_time: began.map_or(Duration::ZERO, |began| began.elapsed()),
             name: task.name,
             seed: task.seed,
             timeout: task.timeout,
             goal_is_list: task.goal_is_list,
-            robot: robot.ok(),
+            robot,
             outcome,
         }
     }
 
-    fn solve(&self, task: &Task, loaded: &LoadedRobot, scene: &SceneSpec) -> Result<Solution, Failure> {
-        if !scene.objects.is_empty() && !loaded.has_geometry {
-            return Err(invalid(
-                "the robot's URDF has no collision geometry, so the scene cannot be avoided",
-            ));
-        }
-        let cell = Cell::new(loaded.robot.clone(), scene_from_spec(scene).map_err(invalid_at("scene"))?);
-        let tree = loaded.robot.tree();
+    fn solve(&self, task: &Task, robot: &LoadedRobot, cell: &Cell) -> Result<Solution, Failure> {
         match self.job {
-            Job::Plan => cell.plan(&request::plan(task, tree)?).map(Solution::Plan),
-            Job::Path => cell.plan_path(&request::plan(task, tree)?).map(Solution::Path),
-            Job::Ik => cell.ik(&request::ik(task, tree)?).map(Solution::Ik),
+            Job::Plan => cell.plan(&request::plan(task, robot)?).map(Solution::Plan),
+            Job::Path => cell.plan_path(&request::plan(task, robot)?).map(Solution::Path),
+            Job::Ik => cell.ik(&request::ik(task, robot)?).map(Solution::Ik),
         }
     }
 
-    fn robot(&self, source: Option<Source<RobotSpec>>) -> Result<Arc<LoadedRobot>, Failure> {
+    /// Reads the task's files. A request's start and goals become the task's.
+    fn inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
+        let scene = self.scene(task.scene.take());
+        let request = task.request.as_ref().inspect(|path| (self.on_input)(path)).map(MotionRequest::read);
+        let source = self.overrides.robot.clone().map(Source::File).or(task.robot.take());
         let source = source.ok_or_else(|| invalid("the task has no `robot`"))?;
-        let prepare = || match &source {
-            Source::File(path) => robot::from_file(path, &self.on_input),
-            Source::Inline(spec) => robot::from_spec(spec, &self.on_input).map_err(invalid_at("robot")),
-        };
-        self.robots.get(&source, || on_own_pool(prepare).map(Arc::new))
+        let read = || on_own_pool(|| RobotFiles::read(&source, &self.on_input)).map(Arc::new);
+        let files = self.robot_files.get(&source, read)?;
+        let request = request.transpose().map_err(invalid)?;
+
+        let empty = SceneSpec::default();
+        let context = &scene.as_deref().unwrap_or(&empty).context;
+        let mut notes = context.warnings.clone();
+        notes.extend(request.iter().flat_map(|request| request.held.context.warnings.clone()));
+        let (adjustments, state) = moveit::absorb(task, &files.robots, context, request.as_ref(), &mut notes)
+            .map_err(invalid_at("robot"))?;
+        let key = (source, adjustments);
+        let robot = self.robots.get(&key, || on_own_pool(|| files.prepare(&key.1)).map(Arc::new))?;
+        Ok(Inputs { robot, scene, request, state, notes })
+    }
+
+    /// Sets up the scene, and puts the task's goals in the world frame. It returns the notes so far, and
+    /// sets `began` once the last file is read.
+    fn cell(
+        &self,
+        task: &mut Task,
+        inputs: &Inputs,
+        began: &mut Option<Instant>,
+    ) -> Result<(Cell, Vec<String>), Failure> {
+        let (spec, mut notes) = (inputs.scene.clone()?, inputs.notes.clone());
+        let held = inputs.request.iter().flat_map(|request| &request.held.objects);
+        // What a request's start holds replaces the scene's object of that name.
+        let kept = spec.objects.iter().filter(|object| held.clone().all(|held| held.name != object.name));
+        let objects = self
+            .shapes
+            .read(kept.chain(held.clone()), &self.on_input, &mut notes)
+            .map_err(invalid_at("scene"))?;
+
+        *began = Some(Instant::now());
+        let frames = Frames { scene: &spec.context, robot: Some(&inputs.robot) };
+        frames.check_root(&inputs.state).map_err(invalid)?;
+        frames.place_goals(&mut task.goals).map_err(invalid_at("request"))?;
+        let scene = scene::set_up(objects, &frames).map_err(invalid_at("scene"))?;
+        inputs.robot.robot.check_can_avoid(&scene)?;
+        Ok((Cell::new(inputs.robot.robot.clone(), scene), notes))
     }
 
     fn scene(&self, source: Option<Source<SceneSpec>>) -> Result<Arc<SceneSpec>, Failure> {

@@ -1,32 +1,111 @@
 //! From a scene's description to a scene.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use hyperframes::{Object, Scene, Shape};
-use tasks::{SceneSpec, ShapeSpec};
+use hyperframes::{Mesh, Object, Scene, Shape, Vec3};
+use tasks::{MeshSpec, ObjectSpec, SceneSpec, ShapeSpec};
 
-use super::{invalid, invalid_at};
+use super::cache::{Cache, on_own_pool};
+use super::geometry::MeshSearch;
+use super::moveit::Frames;
+use super::{OnInput, invalid, invalid_at};
 use crate::Failure;
 
-/// Reads a `.toml`, `.yaml` or `.json` scene file.
+/// How many of a batch's meshes are kept.
+const MESHES_KEPT: usize = 256;
+
+/// Reads a `.toml`, `.yaml` or `.json` scene file, as [`scene_from_spec`] sets it up.
 pub fn scene_from_file(path: impl AsRef<Path>) -> Result<Scene, Failure> {
     let path = path.as_ref();
     scene_from_spec(&SceneSpec::read(path).map_err(invalid)?).map_err(invalid_at(path.display()))
 }
 
-/// Sets up the objects of a task's `scene`.
+/// Sets up the objects of a task's `scene`, and reads the files that they name. There is no robot here,
+/// so its points stay in a cloud, and its links are not known as frames. Warnings become `tracing` events.
 pub fn scene_from_spec(spec: &SceneSpec) -> Result<Scene, Failure> {
-    let mut scene = Scene::new();
-    for (index, object) in spec.objects.iter().enumerate() {
-        let shape = match object.shape {
+    let mut notes = spec.context.warnings.clone();
+    let objects = Shapes::new().read(&spec.objects, &|_| {}, &mut notes)?;
+    let scene = set_up(objects, &Frames { scene: &spec.context, robot: None })?;
+    notes.iter().for_each(|note| tracing::warn!("{note}"));
+    Ok(scene)
+}
+
+/// The meshes and clouds of a batch, each read once.
+pub(super) struct Shapes {
+    meshes: Cache<MeshSpec, Result<Arc<Mesh>, String>>,
+}
+
+impl Shapes {
+    pub(super) fn new() -> Self {
+        Self { meshes: Cache::with_capacity(MESHES_KEPT) }
+    }
+
+    pub(super) fn read<'a>(
+        &self,
+        objects: impl IntoIterator<Item = &'a ObjectSpec>,
+        on_input: &OnInput,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<(&'a ObjectSpec, Shape)>, Failure> {
+        let read = |object: &'a ObjectSpec| {
+            let shape = self.shape(&object.shape, on_input, notes).map_err(at(object))?;
+            Ok((object, shape))
+        };
+        objects.into_iter().map(read).collect()
+    }
+
+    fn shape(&self, spec: &ShapeSpec, on_input: &OnInput, notes: &mut Vec<String>) -> Result<Shape, String> {
+        Ok(match *spec {
             ShapeSpec::Box(lengths) => Shape::Box { lengths },
             ShapeSpec::Sphere(radius) => Shape::Sphere { radius },
             ShapeSpec::Cylinder { radius, length } => Shape::Cylinder { radius, length },
             ShapeSpec::Capsule { radius, length } => Shape::Capsule { radius, length },
-        };
-        let object =
-            Object { name: object.name.clone(), shape, pose: object.pose.into(), margin: object.margin };
-        scene.add(object).map_err(invalid_at(format_args!("objects[{index}]")))?;
+            ShapeSpec::Mesh(ref spec) => {
+                let mesh =
+                    self.meshes.get(spec, || on_own_pool(|| read_mesh(spec, on_input).map(Arc::new)))?;
+                notes.extend_from_slice(mesh.warnings());
+                Shape::Mesh(mesh)
+            }
+            ShapeSpec::Cloud(_) => return Err("`cloud` is not supported by this version".into()),
+        })
+    }
+}
+
+fn read_mesh(spec: &MeshSpec, on_input: &OnInput) -> Result<Mesh, String> {
+    match spec {
+        MeshSpec::File { uri, folder, scale } => MeshSearch { folder, package_paths: &[], on_input }
+            .read(uri, *scale)
+            .map_err(|why| why.to_string()),
+        MeshSpec::Inline { vertices, triangles } => {
+            let vertices = vertices.iter().map(|&[x, y, z]| Vec3::new(x, y, z)).collect();
+            Mesh::new(vertices, triangles.to_vec()).map_err(|why| why.to_string())
+        }
+    }
+}
+
+pub(super) fn set_up(objects: Vec<(&ObjectSpec, Shape)>, frames: &Frames) -> Result<Scene, Failure> {
+    let mut scene = Scene::new();
+    for (object, shape) in objects {
+        refuse_held(object).map_err(at(object))?;
+        let frame = object.frame.as_ref().map(|frame| frames.pose(frame)).transpose().map_err(at(object))?;
+        let pose = frame.map_or(object.pose, |frame| frame * object.pose).into();
+        scene.add(Object { name: object.name.clone(), shape, pose, margin: object.margin })?;
     }
     Ok(scene)
+}
+
+fn refuse_held(object: &ObjectSpec) -> Result<(), String> {
+    let keys = [
+        ("attached_to", object.attached_to.is_some()),
+        ("touch", !object.touch.is_empty()),
+        ("mass", object.mass.is_some()),
+    ];
+    match keys.into_iter().find(|&(_, is_given)| is_given) {
+        Some((key, _)) => Err(format!("`{key}` is not supported by this version")),
+        None => Ok(()),
+    }
+}
+
+fn at(object: &ObjectSpec) -> impl FnOnce(String) -> Failure {
+    move |why| invalid(format_args!("object `{}`: {why}", object.name))
 }

@@ -4,7 +4,6 @@ use std::fs;
 
 use planner::files::{LoadedRobot, scene_from_file, shelf_scene};
 use planner::{Failure, Robot};
-use tasks::RobotSpec;
 use tempfile::TempDir;
 
 const NONE: f64 = f64::INFINITY;
@@ -49,10 +48,7 @@ fn robot(urdf: &str, keys: &str) -> Robot {
 
 fn warnings(urdf: &str, keys: &str) -> String {
     let folder = folder(urdf, keys);
-    LoadedRobot::from_spec(&RobotSpec::read(folder.path().join("robot.toml")).unwrap())
-        .unwrap()
-        .warnings
-        .join("\n")
+    LoadedRobot::from_file(folder.path().join("robot.toml")).unwrap().warnings.join("\n")
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tasks::{Description, MAX_BYTES, Records, RobotSpec, SceneSpec, Source};
+use tasks::{Description, MAX_BYTES, Records, RobotSpec, Robots, SceneSpec, Source};
 
 const GOOD: &[u8] = br#"{"name": "good", "robot": "arm/robot.toml", "goal": {"joints": [0]}}"#;
 
@@ -58,8 +58,8 @@ fn robot_and_scene_files_hold_the_tables_keys() {
     fs::write(&robot, "urdf: urdf/arm.urdf").unwrap();
     fs::write(&scene, "[[objects]]\nname = 'ball'\nsphere = 0.1").unwrap();
     assert_eq!(
-        RobotSpec::read(robot).unwrap(),
-        RobotSpec::new(Description::Urdf(folder.path().join("urdf/arm.urdf")))
+        Robots::read(robot).unwrap(),
+        Source::Inline(Robots(vec![RobotSpec::new(Description::Urdf(folder.path().join("urdf/arm.urdf")))]))
     );
     assert_eq!(SceneSpec::read(scene).unwrap().objects[0].name, "ball");
 }

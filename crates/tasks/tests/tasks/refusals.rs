@@ -46,11 +46,7 @@ fn missing_features_are_never_ignored() {
         "start = { trajectory = 'a.json', at = 1 }",
         "goal = 'stop'",
         "goal = { position = [0, 0, 0], approach = [0, 0, 1] }",
-        "robot = [{ model = 'panda' }]",
         "robot = { model = 'panda', friction = true }",
-        "robot = { model = 'panda', base.parent = 'a' }",
-        "scene.objects = [{ name = 'a', sphere = 1, attached_to = 'hand' }]",
-        "scene.objects = [{ name = 'a', mesh.file = 'a.stl' }]",
         "scene.world = {}",
     ];
     assert_refused(&lines.map(|line| (line, "is not supported by this version")));
@@ -82,6 +78,15 @@ fn bad_goals_are_refused() {
 #[test]
 fn bad_robots_scenes_and_settings_are_refused() {
     assert_refused(&[
+        ("robot = []", "from 1 to 64 robots"),
+        ("robot = [{ model = 'a' }]", "needs a `name`"),
+        ("robot = [{ model = 'a', name = 'x/y' }]", "has no `/`"),
+        ("robot = [{ model = 'a', name = 'x' }, { model = 'b', name = 'x' }]", "robot `x` is named twice"),
+        ("robot = { model = 'a', base.parent = 'b/c' }", "for the robots of a list"),
+        ("robot = { model = 'a', xacro_args.b = [1] }", "robot.xacro_args.b: expected text"),
+        ("request = 'a.yaml'", "give `goal` or `request`, not both"),
+        ("scene.objects = [{ name = 'a', cloud.file = 'a.pcd' }]", "`radius`"),
+        ("scene.objects = [{ name = 'a', mesh = { file = 'a.stl', scale = [1, 1] } }]", "expected 3 numbers"),
         ("robot = {}", "give `urdf`"),
         ("robot = { urdf = 'a', model = 'b' }", "not both"),
         ("robot = { model = 'a', joints = ['j'], group = 'g' }", "not both"),
@@ -138,6 +143,11 @@ fn errors_give_the_line() {
         (Format::Toml, "name = 'a'\n[goal]\njoints = = 1\n\n"),
         (Format::Yaml, "name: a\ngoal:\n  joint: [0]\nseed: 1\n"),
         (Format::Yaml, "name: a\ngoal:\n  joints: [.nan]\nseed: 1\n"),
+        (Format::Toml, "name = 'a'\nseed = 1\n[[scene.objects]]\nname = 'shapeless'\n\n"),
+        (Format::Toml, "[robot]\nurdf = 'a'\nlimits.jerk = [1, 0]\nbase = {}\n"),
+        (Format::Yaml, "scene:\n  objects:\n    - name: shapeless\n      margin: 0\nseed: 1\n"),
+        (Format::Yaml, "start:\n  - 0\n  - x\n  - 1\nseed: 1\n"),
+        (Format::Json, "{\"start\": [\n0,\n\"x\",\n1]}"),
         (Format::Json, "{\n\"goal\": {\n\"joint\": [0]\n}\n}"),
     ] {
         assert_eq!(parse(format, text).unwrap_err().origin.line, Some(3), "{text}");

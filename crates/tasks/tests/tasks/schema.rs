@@ -4,7 +4,9 @@ use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
 
 use nalgebra::{UnitQuaternion, Vector3};
-use tasks::{ByJoint, Description, Format, GoalSpec, LimitSpec, Planned, SeedingSpec, ShapeSpec, Source};
+use tasks::{
+    ByJoint, Description, Format, GoalSpec, LimitSpec, Planned, SeedingSpec, ShapeSpec, Source, State,
+};
 
 use crate::parse;
 
@@ -85,12 +87,16 @@ fn every_key_arrives() {
         (Some("shelf"), Some(7), Some(Duration::from_secs(2)))
     );
     assert_eq!((task.solutions, task.seeding, task.goal_is_list), (3, SeedingSpec::Mppi, true));
-    assert_eq!(task.start, Some(ByJoint::Table([("a".into(), -0.5), ("b".into(), 1.0)].into())));
-    assert_eq!(task.goals[0], GoalSpec::Joints(ByJoint::List(vec![0.0, 1.5])));
+    assert_eq!(
+        task.start,
+        Some(State::Values(ByJoint::Table([("a".into(), -0.5), ("b".into(), 1.0)].into())))
+    );
+    assert_eq!(task.goals[0], GoalSpec::Joints(State::Values(ByJoint::List(vec![0.0, 1.5]))));
     let GoalSpec::Poses(poses) = &task.goals[1] else { panic!("not a pose") };
     assert_eq!((poses[0].link.as_deref(), poses[0].free_axis), (Some("tip"), Some(Vector3::z_axis())));
 
-    let Some(Source::Inline(robot)) = task.robot else { panic!("no robot") };
+    let Some(Source::Inline(robots)) = task.robot else { panic!("no robot") };
+    let robot = robots.0[0].clone();
     assert_eq!(robot.description, Description::Urdf("cell/arm.urdf".into()));
     assert_eq!(
         (robot.srdf, robot.package_paths),
@@ -108,7 +114,7 @@ fn every_key_arrives() {
 
     let Some(Source::Inline(scene)) = task.scene else { panic!("no scene") };
     assert_eq!(
-        (scene.objects[0].shape, scene.objects[0].margin),
+        (scene.objects[0].shape.clone(), scene.objects[0].margin),
         (ShapeSpec::Box([1.0, 1.0, 0.04]), Some(0.01))
     );
     assert_eq!(scene.objects[1].shape, ShapeSpec::Cylinder { radius: 0.03, length: 0.2 });

@@ -1,0 +1,77 @@
+//! What was made of a robot's files, for a person to check.
+
+use std::collections::{HashMap, HashSet};
+
+use hyperframes::Link;
+use kin::Model;
+
+use super::{JointLimit, LoadedRobot};
+
+/// Why two links are not checked against each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    /// They cannot move relative to each other.
+    Rigid,
+    /// One moving joint joins them.
+    Adjacent,
+    /// The SRDF disables the pair.
+    Srdf,
+    /// It is in `ignore_pairs`, or a planning scene allows it.
+    Listed,
+    /// They touched in every state that was tried.
+    AlwaysTouching,
+}
+
+/// What a prepared robot no longer knows.
+#[derive(Clone, Debug)]
+pub(super) struct Provenance {
+    pub(super) model: Model,
+    pub(super) links: Vec<Link>,
+    pub(super) limits: Vec<[JointLimit; 6]>,
+    pub(super) ignored: Vec<(String, String, Reason)>,
+}
+
+impl LoadedRobot {
+    /// Every link and joint, with those of a list of robots joined under their prefixes.
+    pub fn model(&self) -> &Model {
+        &self.provenance.model
+    }
+
+    /// The links that have solids.
+    pub fn links(&self) -> &[Link] {
+        &self.provenance.links
+    }
+
+    /// For each planned joint, its limits in the order of [`LIMIT_KEYS`](super::LIMIT_KEYS).
+    pub fn joint_limits(&self) -> &[[JointLimit; 6]] {
+        &self.provenance.limits
+    }
+
+    /// The SRDF states that a task may name.
+    pub fn state_names(&self) -> impl Iterator<Item = &str> {
+        self.states.names()
+    }
+
+    /// Every pair of links with solids that is not checked, in the order of the reasons.
+    pub fn ignored_pairs<'a>(&'a self) -> Vec<(&'a str, &'a str, Reason)> {
+        let (tree, model) = (self.robot.tree(), self.robot.collision_model());
+        let key = |(one, other): (&'a str, &'a str)| (one.min(other), one.max(other));
+        let checked: HashSet<_> = model.checked_pairs().map(key).collect();
+        let listed = self.provenance.ignored.iter().map(|(one, other, reason)| (key((one, other)), *reason));
+        let given: HashMap<_, _> =
+            listed.chain(model.always_touching().map(|pair| (key(pair), Reason::AlwaysTouching))).collect();
+        let body = |link| tree.frame(link).map(|frame| frame.body);
+        let names: Vec<_> = self.links().iter().map(|link| link.name.as_str()).collect();
+        let pairs = names
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &one)| names[index + 1..].iter().map(move |&other| (one, other)));
+        let explain = |(one, other)| {
+            let reason = given.get(&key((one, other))).copied().unwrap_or(Reason::Adjacent);
+            (one, other, if body(one) == body(other) { Reason::Rigid } else { reason })
+        };
+        let mut ignored: Vec<_> = pairs.filter(|&pair| !checked.contains(&key(pair))).map(explain).collect();
+        ignored.sort_by_key(|&(_, _, reason)| reason);
+        ignored
+    }
+}

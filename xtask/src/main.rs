@@ -2,7 +2,10 @@
 
 mod bench;
 mod binary;
+mod compare;
 mod machine;
+mod reproduce;
+mod scenarios;
 mod statistics;
 mod suites;
 mod table;
@@ -17,11 +20,17 @@ use clap::Parser;
 enum Command {
     /// Measure speed, quality and memory, against the targets and other libraries
     Bench(bench::Options),
+    /// Run optimizers on the same problems, at equal evaluations, over many seeds
+    Compare(compare::Options),
+    /// Measure the published claims about each method, and say which hold
+    Reproduce(reproduce::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Bench(options) => bench::run(&options),
+        Command::Compare(options) => compare::run(&options),
+        Command::Reproduce(options) => reproduce::run(&options),
     }
 }
 

@@ -9,7 +9,10 @@ use super::rates::{Rate, SMOOTHING};
 use super::residuals::Sample;
 
 /// The most that the root of the sum of a sample's squared depths may be, in units of the cover's excess.
-const DEEPEST: f64 = 0.5;
+const DEEPEST: f64 = 1.0;
+/// What that unit of depth counts for beside a rate's share of its limit. Unscaled, the depths' curvature
+/// dominates a merit function, and steps stay short.
+const DEPTH_SCALE: f64 = 0.1;
 
 /// The cost is log T and a little smoothing. Each rate has two inequalities, and each sample one.
 pub(crate) struct Hard<'a, 'robot, 'cell>(pub(crate) Posed<'a, 'robot, 'cell>);
@@ -61,7 +64,7 @@ impl Constrained for Hard<'_, '_, '_> {
     }
 
     fn constraints(&mut self, x: &[f64], values: &mut [f64], jacobian: &mut Vec<Entry>) {
-        self.0.cost.samples.weights.depth = self.0.cost.robot.model.cover_excess().powi(-2);
+        self.0.cost.samples.weights.depth = (DEPTH_SCALE / self.0.cost.robot.model.cover_excess()).powi(2);
         self.0.cost(x);
         let mut row = 0;
         for (rate, joint, share, scale) in self.shares() {
@@ -88,7 +91,7 @@ impl Constrained for Hard<'_, '_, '_> {
                 .list
                 .iter()
                 .find(|residual| known(&cost.residuals.samples[residual.parts.start]));
-            values[row] = contact.map_or(0.0, |contact| contact.value) - DEEPEST;
+            values[row] = contact.map_or(0.0, |contact| contact.value) - DEPTH_SCALE * DEEPEST;
             let Some(contact) = contact else { continue };
             for joint in 0..dof {
                 let slope = cost.residuals.slopes[contact.parts.start * groups + joint / WIDE_LANES]

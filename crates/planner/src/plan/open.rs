@@ -1,5 +1,6 @@
 //! The `plan` job's trajectory problem, open to any optimizer.
 
+use lm_lbfgs::LbfgsSettings;
 use problem::{Constrained, Objective};
 
 use super::Job;
@@ -20,6 +21,7 @@ pub struct TrajectoryProblem<'a> {
     optimiser: Optimiser<'a>,
     goal: Checked,
     candidate: Candidate,
+    first_guess: Vec<f64>,
 }
 
 impl Cell {
@@ -41,14 +43,27 @@ impl Cell {
         let route = job.find_route(&ends[0].position, &ends[1].position, SEARCH_BUDGET, job.strictness);
         let route = route.map_err(|stuck| Failure::NoSolution(job.explain(&stuck)))?;
         let optimiser = Optimiser::along(job.robot, &mut job.checker, &route, ends.each_ref(), None);
-        Ok(TrajectoryProblem { job, optimiser, goal, candidate })
+        let first_guess = optimiser.variables().to_vec();
+        Ok(TrajectoryProblem { job, optimiser, goal, candidate, first_guess })
     }
 }
 
 impl TrajectoryProblem<'_> {
     /// A spline along the path that search found.
     pub fn first_guess(&self) -> Vec<f64> {
-        self.optimiser.variables().to_vec()
+        self.first_guess.clone()
+    }
+
+    /// The settings with which `plan` runs L-BFGS.
+    pub fn lbfgs_settings() -> LbfgsSettings {
+        Optimiser::settings()
+    }
+
+    /// What `plan`'s own rounds of rising penalties make of the first guess, before any repair. A second
+    /// call goes on from there.
+    pub fn optimise(&mut self) -> Option<Vec<f64>> {
+        self.optimiser.run(&mut self.job.checker, f64::INFINITY)?;
+        Some(self.optimiser.variables().to_vec())
     }
 
     /// The logarithm of the duration, plus penalties on rates and clearances. It has a preconditioner

@@ -9,8 +9,16 @@ pub const INVALID: u8 = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("--out {}: the name must end in .json or .jsonl; other formats are not supported by this version", .0.display())]
+    #[error("--out {}: the name must end in .json, .jsonl, .csv or .yaml", .0.display())]
     Extension(PathBuf),
+    #[error("--out {}: the name must end in .json or .jsonl, since this command makes no motion", .0.display())]
+    OnlyJson(PathBuf),
+    #[error("--out {}: these results have no timing; write .json, .jsonl, or .csv with no --rate", .0.display())]
+    Untimed(PathBuf),
+    #[error("--rate needs an --out that ends in .csv")]
+    RateWithoutCsv,
+    #[error("{} holds more results than there are tasks", .0.display())]
+    SpareResults(PathBuf),
     #[error("--out {}: this is an input of the run, and is left as it is", .0.display())]
     IsInput(PathBuf),
     #[error("--out {}: this holds a task, a robot or a scene, and is left as it is", .0.display())]

@@ -1,20 +1,21 @@
 //! One job, from the task file to the results and the summary.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use planner::files::{Answer, Example, Job, Overrides, Runner, map_in_order};
+use planner::files::{Example, ExportFile, Job, LoadedRobot, Overrides, Runner, map_in_order};
 use tasks::{Format, Origin, Record, Records};
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::arguments::Options;
 use crate::error::Error;
-use crate::output::Outputs;
-use crate::summary::Summary;
+use crate::output::{Exportable, Guard, Outputs};
+use crate::summary::{MOST_LISTED, Summary};
 use crate::tell;
 
 /// Where the tasks come from.
@@ -23,16 +24,8 @@ pub enum Input {
     Example(&'static Example),
 }
 
-/// One task's result, made ready on a worker so that little is left to do in order.
-struct Finished {
-    origin: Origin,
-    bytes_read: usize,
-    json: Vec<u8>,
-    answer: Answer,
-}
-
 /// Why a run ends before its last task.
-enum Stop {
+pub enum Stop {
     NobodyReads,
     Failed(Error),
 }
@@ -43,66 +36,126 @@ pub fn run(input: Input, job: Job, options: Options) -> Result<ExitCode, Error> 
         Input::Example(_) => None,
     };
     let batch = file.filter(|path| Format::of(path) == Some(Format::JsonLines));
-    let inputs: Vec<&Path> = file.into_iter().chain(options.robot.as_deref()).collect();
-    let (mut outputs, guard) = Outputs::open(&options.out, &inputs, batch.is_some())?;
-    let guard = Arc::new(guard);
-
-    rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build_global()?;
-    if options.verbose {
-        show_spans();
-    }
-    let watcher = guard.clone();
-    let runner =
-        Runner::new(job, Overrides { robot: options.robot, seed: options.seed, timeout: options.timeout })
-            .on_input(move |path| watcher.note_input(path));
+    let exportable = if job == Job::Plan { Exportable::Trajectories } else { Exportable::Rows };
+    let (mut session, runner) = Session::open(job, options, file.as_slice(), batch, exportable)?;
     let records: Box<dyn Iterator<Item = Record> + Send> = match &input {
         Input::File(path) => Box::new(Records::open(path)),
         Input::Example(example) => Box::new(std::iter::once(example.record())),
     };
 
-    let progress = batch.filter(|_| !options.verbose).map_or_else(ProgressBar::hidden, progress_bar);
-    let (mut summary, mut warnings) = (Summary::new(batch.is_some()), Warnings::default());
-    let wants_json = !outputs.is_empty();
+    let mut summary = Summary::new(batch.is_some());
+    let (wants_json, formats) = (session.outputs.want_json(), session.outputs.formats());
     let ending = map_in_order(
         records,
-        |record| finish(&runner, &record, wants_json),
-        |Finished { origin, bytes_read, json, answer }| {
-            if outputs.are_closed() {
-                return Err(Stop::NobodyReads);
-            }
-            guard.check().and_then(|()| outputs.write(&json)).map_err(Stop::Failed)?;
-            answer.robot.as_ref().inspect(|robot| warnings.show_new(&robot.warnings, &progress));
-            progress.inc(bytes_read as u64);
-            summary.add(&origin, answer);
+        // The text is made on a worker, so that little is left to do in order.
+        |record| {
+            let mut answer = runner.answer(&record);
+            let files = runner.export(&record, &mut answer, &formats);
+            let json = wants_json.then(|| serde_json::to_vec(&answer).expect("an answer has only text keys"));
+            (Place::of(&record), answer, json.unwrap_or_default(), files)
+        },
+        |(place, answer, json, files)| {
+            session.deliver(&place, answer.robot.as_deref(), &json, &files)?;
+            summary.add(&place.origin, answer);
             Ok(())
         },
     );
-    progress.finish_and_clear();
-
     match (ending, batch) {
         (Err(Stop::Failed(error)), _) => return Err(error),
         (Err(Stop::NobodyReads), _) => summary.stopped_early(),
         (Ok(()), Some(path)) if summary.is_empty() => return Err(Error::NoTasks(path.into())),
         (Ok(()), _) => {}
     }
-    let uses_stdout = outputs.uses_stdout;
-    outputs.commit()?;
-    if uses_stdout {
-        tell(io::stderr(), &summary)
-    } else {
-        tell(io::stdout(), &summary)
-    }
+    session.finish(&summary)?;
     Ok(summary.exit_code())
 }
 
-fn finish(runner: &Runner, record: &Record, wants_json: bool) -> Finished {
-    let answer = runner.answer(record);
-    let json = if wants_json {
-        serde_json::to_vec(&answer).expect("an answer has only text keys")
-    } else {
-        Vec::new()
-    };
-    Finished { origin: record.origin().clone(), bytes_read: record.size(), json, answer }
+/// Where a task was, and how much of its file it took.
+pub struct Place {
+    pub origin: Origin,
+    bytes: usize,
+}
+
+impl Place {
+    pub fn of(record: &Record) -> Self {
+        Self { origin: record.origin().clone(), bytes: record.size() }
+    }
+}
+
+/// What every command that answers tasks has: outputs, progress and warnings.
+pub struct Session {
+    outputs: Outputs,
+    guard: Arc<Guard>,
+    progress: ProgressBar,
+    warnings: Warnings,
+}
+
+impl Session {
+    /// Opens the outputs and starts the threads. `inputs` are the files that the arguments name.
+    pub fn open(
+        job: Job,
+        options: Options,
+        inputs: &[&Path],
+        batch: Option<&Path>,
+        exportable: Exportable,
+    ) -> Result<(Self, Runner), Error> {
+        let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).collect();
+        let (outputs, guard) = Outputs::open(&options, &inputs, batch.is_some(), exportable)?;
+        rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build_global()?;
+        if options.verbose {
+            show_spans();
+        }
+        let progress = batch.filter(|_| !options.verbose).map_or_else(ProgressBar::hidden, progress_bar);
+        let session = Self { outputs, guard: Arc::new(guard), progress, warnings: Warnings::default() };
+        let overrides = Overrides { robot: options.robot, seed: options.seed, timeout: options.timeout };
+        let runner = Runner::new(job, overrides).on_input(session.input_listener());
+        Ok((session, runner))
+    }
+
+    /// To be told of each file that the run reads.
+    pub fn input_listener(&self) -> impl Fn(&Path) + Send + Sync + use<> {
+        let guard = self.guard.clone();
+        move |path| guard.note_input(path)
+    }
+
+    /// Writes the next task's result.
+    pub fn deliver(
+        &mut self,
+        place: &Place,
+        robot: Option<&LoadedRobot>,
+        json: &[u8],
+        files: &[Vec<ExportFile>],
+    ) -> Result<(), Stop> {
+        if self.outputs.are_closed() {
+            return Err(Stop::NobodyReads);
+        }
+        self.guard
+            .check()
+            .and_then(|()| self.outputs.write(place.origin.line, json, files))
+            .map_err(Stop::Failed)?;
+        robot.inspect(|robot| self.warnings.show_new(&robot.warnings, &self.progress));
+        self.progress.inc(place.bytes as u64);
+        Ok(())
+    }
+
+    /// Puts the files in place, and shows the summary.
+    pub fn finish(self, summary: impl Display) -> Result<(), Error> {
+        self.progress.finish_and_clear();
+        let uses_stdout = self.outputs.uses_stdout;
+        let parts = self.outputs.commit()?;
+        let names: Vec<_> = parts.iter().take(MOST_LISTED).map(|part| part.display().to_string()).collect();
+        let text = match parts.len() - names.len() {
+            _ if parts.is_empty() => summary.to_string(),
+            0 => format!("{summary}\nwrote {}", names.join(", ")),
+            more => format!("{summary}\nwrote {} and {more} more", names.join(", ")),
+        };
+        if uses_stdout {
+            tell(io::stderr(), text)
+        } else {
+            tell(io::stdout(), text)
+        }
+        Ok(())
+    }
 }
 
 /// Counts bytes, since a streamed batch's number of tasks is not known. It shows only on a terminal.

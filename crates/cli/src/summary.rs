@@ -12,7 +12,7 @@ use tasks::Origin;
 use crate::error::INVALID;
 
 /// How many failures, or solutions, are listed.
-const MOST_LISTED: usize = 5;
+pub const MOST_LISTED: usize = 5;
 
 /// Its size does not grow with the number of tasks.
 #[derive(Default)]
@@ -43,11 +43,8 @@ impl Summary {
                 *self.motion_seconds.get_or_insert(0.0) += plan.motion.duration();
             }
         }
-        if !self.is_batch {
-            self.kept.push((answer.name.clone().unwrap_or_else(|| origin.to_string()), answer));
-        } else if answer.outcome.is_err() && self.kept.len() < MOST_LISTED {
-            let name = answer.name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
-            self.kept.push((format!("line {}{name}", origin.line.unwrap_or(1)), answer));
+        if !self.is_batch || answer.outcome.is_err() && self.kept.len() < MOST_LISTED {
+            self.kept.push((label(origin, answer.name.as_deref()), answer));
         }
     }
 
@@ -111,7 +108,16 @@ impl Display for Summary {
     }
 }
 
-fn row(out: &mut Formatter, heading: &str, text: impl Display) -> fmt::Result {
+/// What to call a task.
+pub fn label(origin: &Origin, name: Option<&str>) -> String {
+    match (origin.line, name) {
+        (None, name) => name.map_or_else(|| origin.to_string(), Into::into),
+        (Some(line), None) => format!("line {line}"),
+        (Some(line), Some(name)) => format!("line {line} ({name})"),
+    }
+}
+
+pub fn row(out: &mut Formatter, heading: &str, text: impl Display) -> fmt::Result {
     write!(out, "\n  {heading:<10} {text}")
 }
 
@@ -154,7 +160,7 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Resul
     solution.notes().iter().try_for_each(|note| row(out, "note", note))
 }
 
-fn write_certificate(out: &mut Formatter, certificate: &Certificate) -> fmt::Result {
+pub fn write_certificate(out: &mut Formatter, certificate: &Certificate) -> fmt::Result {
     // A proven lower bound is rounded down.
     let millimetres = |metres: f64| (metres * 1e5).floor() / 100.0;
     if let (Some(clearance), Some([link, object])) = (certificate.clearance, &certificate.nearest_pair) {

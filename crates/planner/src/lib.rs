@@ -2,23 +2,36 @@
 
 mod cell;
 mod certificate;
+mod check;
+mod edit;
 mod failure;
 pub mod files;
 mod ik;
 mod limits;
 mod optimise;
 mod plan;
+mod program;
 mod request;
 mod robot;
+mod state;
+mod terms;
+mod tool;
 
 pub use cell::Cell;
-pub use certificate::{Certificate, PeakUse, PeakUses, ProvenPath, RelaxedMargin, Trajectory};
+pub use certificate::{
+    AllowedContact, Certificate, Fault, PeakUse, PeakUses, ProvenPath, RelaxedMargin, Trajectory,
+};
+pub use check::{CheckRequest, Export, Verdict};
+pub use controller;
 pub use curves::BSpline;
 pub use failure::Failure;
-pub use hyperframes::{Link, Mesh, Object, Pose, Scene, Shape};
-pub use ik::IkSolutions;
+pub use hyperframes::{Held, Link, Mesh, Object, Pose, Scene, Shape};
+pub use ik::{IkProblem, IkSolutions};
 pub use limits::Limits;
 pub use nalgebra;
-pub use plan::{Plan, RejectedGoal};
-pub use request::{Goal, IkRequest, PoseGoal, Request, Seeding};
+pub use plan::{Plan, RejectedGoal, TrajectoryProblem};
+pub use problem;
+pub use program::{Cycle, Event, Program, Step};
+pub use request::{Goal, IkRequest, Keep, PoseGoal, Reach, Request, Seeding};
 pub use robot::{Member, Robot, RobotParts};
+pub use state::State;

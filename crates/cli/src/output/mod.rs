@@ -1,22 +1,36 @@
 //! Where results go. A file appears whole or not at all; a stream gets each line as it comes.
 
 mod existing;
+mod exports;
 mod guard;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use planner::files::{ExportFile, ExportFormat};
 use tasks::Format;
 use tempfile::NamedTempFile;
 
+use crate::arguments::Options;
 use crate::error::Error;
 use existing::Existing;
+use exports::Export;
 pub use guard::Guard;
+
+/// What a command's results can be written as, besides JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exportable {
+    Nothing,
+    /// CSV, with no rate.
+    Rows,
+    Trajectories,
+}
 
 /// Every `--out` of a run.
 pub struct Outputs {
     outputs: Vec<Output>,
+    exports: Vec<Export>,
     /// Whether standard output is one of them.
     pub uses_stdout: bool,
 }
@@ -39,46 +53,82 @@ enum Sink {
 impl Outputs {
     /// Checks each path, and removes earlier results so that not even a killed run leaves them.
     /// Any other file that is in the way stays under the guard until the run is over.
-    pub fn open(paths: &[PathBuf], inputs: &[&Path], is_batch: bool) -> Result<(Self, Guard), Error> {
-        let mut guard = Guard::default();
+    pub fn open(
+        options: &Options,
+        inputs: &[&Path],
+        is_batch: bool,
+        exportable: Exportable,
+    ) -> Result<(Self, Guard), Error> {
+        let (mut guard, uses_stdout) = (Guard::default(), options.out.iter().any(|path| is_stdout(path)));
+        let mut all = Self { outputs: Vec::new(), exports: Vec::new(), uses_stdout };
+        let open = |path: &PathBuf| {
+            if path.is_file() && inputs.iter().any(|input| guard::is_same_file(input, path)) {
+                return Err(Error::IsInput(path.into()));
+            }
+            match Export::format_of(path, options.rate) {
+                None => all.outputs.push(Output::open(path, is_batch, &mut guard)?),
+                Some(_) if exportable == Exportable::Nothing => return Err(Error::OnlyJson(path.into())),
+                Some(format) => {
+                    all.exports.push(Export::open(path, format, inputs, &mut guard)?);
+                    if exportable == Exportable::Rows && format != ExportFormat::Csv(None) {
+                        return Err(Error::Untimed(path.into()));
+                    }
+                }
+            }
+            Ok(())
+        };
         // All are tried, so that one bad path does not keep stale results at the others.
-        let opened: Vec<_> =
-            paths.iter().map(|path| Output::open(path, inputs, is_batch, &mut guard)).collect();
-        let outputs = opened.into_iter().collect::<Result<_, _>>()?;
-        Ok((Self { outputs, uses_stdout: paths.iter().any(|path| is_stdout(path)) }, guard))
+        options.out.iter().map(open).fold(Ok(()), Result::and)?;
+        if options.rate.is_some() && !all.formats().contains(&ExportFormat::Csv(options.rate)) {
+            return Err(Error::RateWithoutCsv);
+        }
+        Ok((all, guard))
     }
 
-    /// Whether there is nowhere to write.
-    pub fn is_empty(&self) -> bool {
-        self.outputs.is_empty()
+    /// Whether any output takes JSON.
+    pub fn want_json(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    /// Those of the other outputs.
+    pub fn formats(&self) -> Vec<ExportFormat> {
+        self.exports.iter().map(|export| export.format).collect()
     }
 
     /// Whether every output was a pipe, and all their readers have gone.
     pub fn are_closed(&self) -> bool {
-        !self.is_empty() && self.outputs.iter().all(|output| matches!(output.sink, Sink::Closed))
+        self.want_json()
+            && self.exports.is_empty()
+            && self.outputs.iter().all(|output| matches!(output.sink, Sink::Closed))
     }
 
-    /// Adds one result, which is JSON on a single line.
-    pub fn write(&mut self, result: &[u8]) -> Result<(), Error> {
+    /// Adds one result: JSON on a single line, and its files in each of [`Self::formats`] if it has any.
+    /// `line` is its place in a batch.
+    pub fn write(
+        &mut self,
+        line: Option<usize>,
+        result: &[u8],
+        files: &[Vec<ExportFile>],
+    ) -> Result<(), Error> {
+        self.exports.iter_mut().zip(files).try_for_each(|(export, files)| export.write(line, files))?;
         self.outputs.iter_mut().try_for_each(|Output { path, sink }| {
             sink.write(result).map_err(|cause| Error::Write { path: path.clone(), cause })
         })
     }
 
-    /// Puts the files in place. Dropping `self` instead discards them.
-    pub fn commit(self) -> Result<(), Error> {
-        self.outputs
-            .into_iter()
-            .try_for_each(|Output { path, sink }| sink.commit().map_err(|cause| Error::Write { path, cause }))
+    /// Puts the files in place, and returns those that no `--out` names. Dropping `self` discards them.
+    pub fn commit(self) -> Result<Vec<PathBuf>, Error> {
+        let parts = self.exports.into_iter().map(Export::commit).collect::<Result<Vec<_>, _>>()?;
+        for Output { path, sink } in self.outputs {
+            sink.commit().map_err(|cause| Error::Write { path, cause })?;
+        }
+        Ok(parts.concat())
     }
 }
 
 impl Output {
-    fn open(path: &Path, inputs: &[&Path], is_batch: bool, guard: &mut Guard) -> Result<Self, Error> {
+    fn open(path: &Path, is_batch: bool, guard: &mut Guard) -> Result<Self, Error> {
         let cannot_create = |cause| Error::Create { path: path.into(), cause };
-        if path.is_file() && inputs.iter().any(|input| guard::is_same_file(input, path)) {
-            return Err(Error::IsInput(path.into()));
-        }
         let sink = if is_stdout(path) {
             Sink::Stream(Box::new(io::stdout()))
         } else if is_stream(path) {
@@ -89,13 +139,7 @@ impl Output {
                 Some(Format::JsonLines) => false,
                 _ => return Err(Error::Extension(path.into())),
             };
-            let target = follow_links(path);
-            match Existing::at(&target).map_err(cannot_create)? {
-                Existing::Nothing => {}
-                Existing::Results => fs::remove_file(&target).map_err(cannot_create)?,
-                Existing::Input => return Err(Error::HoldsInput(path.into())),
-                Existing::Other => guard.watch(path),
-            }
+            let target = make_room(path, guard)?;
             let draft = BufWriter::with_capacity(1 << 16, temporary_beside(&target).map_err(cannot_create)?);
             Sink::File { draft, target, array, is_empty: true }
         };
@@ -134,11 +178,33 @@ impl Sink {
     }
 }
 
+/// Removes earlier results at `path`, or guards any other file there. It returns where to write.
+fn make_room(path: &Path, guard: &mut Guard) -> Result<PathBuf, Error> {
+    let (target, cannot_create) = (follow_links(path), |cause| Error::Create { path: path.into(), cause });
+    match Existing::at(path).map_err(cannot_create)? {
+        Existing::Nothing => {}
+        Existing::Results => fs::remove_file(&target).map_err(cannot_create)?,
+        Existing::Input => return Err(Error::HoldsInput(path.into())),
+        Existing::Other => guard.watch(path),
+    }
+    Ok(target)
+}
+
 /// Removes the earlier results that a run with this `--out` would have replaced, if it can.
+/// The arguments were refused, so any other of them may be a trajectory to check, which is spared.
 pub fn remove_results(path: &Path) {
+    let words: Vec<PathBuf> = std::env::args_os().map(Into::into).collect();
+    let inputs: Vec<_> =
+        words.windows(2).filter(|pair| pair[0] != Path::new("--out")).map(|pair| &*pair[1]).collect();
+    let is_export = Export::format_of(path, None).is_some()
+        && words.get(1).is_some_and(|word| word != Path::new("check"));
+    if is_export {
+        let _ = exports::remove_parts(path, &inputs);
+    }
     let is_output = !is_stdout(path)
         && !is_stream(path)
-        && matches!(Format::of(path), Some(Format::Json | Format::JsonLines));
+        && (is_export || matches!(Format::of(path), Some(Format::Json | Format::JsonLines)))
+        && !inputs.iter().any(|input| guard::is_same_file(input, path));
     if is_output && matches!(Existing::at(path), Ok(Existing::Results)) {
         let _ = fs::remove_file(follow_links(path));
     }

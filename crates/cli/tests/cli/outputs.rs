@@ -8,7 +8,7 @@ use crate::{Folder, URDF, assert_mentions, task, task_with};
 fn a_failed_run_leaves_no_earlier_trajectory() {
     let folder = Folder::new();
     for arguments in [
-        "--out result.csv --out result.json",
+        "--out result.txt --out result.json",
         "--threads 0 --out result.json",
         "--out=result.json --out task.json --sede 1",
     ] {

@@ -1,23 +1,34 @@
 //! The certifier. A [`Trajectory`] or a [`ProvenPath`] can be made nowhere else, so no job can
 //! return one that has not been proven.
 
+mod chain;
 mod clearance;
+mod curve;
+mod encounter;
 mod ends;
+mod fault;
+mod jumps;
 mod limits;
 mod path;
+mod tool;
 mod torque;
 
-use curves::{BSpline, Pieces};
+use curves::BSpline;
 use hyperframes::{Checker, Violation};
 use serde::Serialize;
 
 use crate::Robot;
 use crate::failure::describe;
-pub use clearance::RelaxedMargin;
-pub(crate) use ends::{End, Ends};
+use crate::terms::Terms;
+pub(crate) use chain::certify_standing;
+pub use clearance::{AllowedContact, RelaxedMargin};
+pub(crate) use curve::Curve;
+pub(crate) use ends::{Demands, End, Ends};
+pub use fault::Fault;
 pub(crate) use limits::time_scale;
 pub(crate) use path::PathProof;
 pub use path::ProvenPath;
+pub(crate) use tool::tool_speed_share;
 pub(crate) use torque::{gravity_overload, torque_time_scale};
 
 /// What was proven, for every instant.
@@ -39,6 +50,21 @@ pub struct Certificate {
     pub always_touching: Vec<[String; 2]>,
     /// How much of each kind of limit is used.
     pub peak_use: PeakUses,
+    /// The share of the effort limits that is set aside. Peak use is of what is left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub torque_reserve: Option<f64>,
+    /// Whether efforts include the joints' damping and friction.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub friction: bool,
+    /// Where a cone is kept: an upper bound on the tool's angle from its middle, in radians.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_angle: Option<f64>,
+    /// Where it has a limit: an upper bound on the tool's speed, in m/s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_speed: Option<f64>,
+    /// The pairs that were not checked on a straight retreat or approach.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed_contacts: Vec<AllowedContact>,
 }
 
 /// The peak use of each kind of limit; absent where no joint has such a limit.
@@ -82,6 +108,8 @@ impl PeakUse {
 pub struct Trajectory {
     spline: BSpline,
     certificate: Certificate,
+    /// What it was proven under, besides its cell.
+    pub(crate) terms: Terms,
 }
 
 impl Trajectory {
@@ -106,13 +134,30 @@ impl Trajectory {
 pub(crate) enum Refusal {
     /// A pair comes too near.
     Collision(Violation),
-    /// A joint needs more than its effort limit.
-    Effort(String),
+    /// A condition that knows when, where and by how much.
+    Breaks(Box<Fault>),
     /// Any other condition.
     Other(String),
 }
 
 impl Refusal {
+    /// Whether more time would cure it.
+    pub(crate) fn is_too_fast(&self) -> bool {
+        matches!(self, Self::Breaks(fault) if ["velocity", "acceleration", "jerk", "effort", "tool_speed"].contains(&fault.condition))
+    }
+
+    /// For a part of a motion, whose clock would mean nothing to the reader.
+    pub(crate) fn timeless_reason(self, checker: &Checker) -> String {
+        match self {
+            Self::Collision(Violation::TooNear { proximity, .. }) => describe(checker, proximity),
+            // A fault's reason begins with its time, up to the first comma.
+            Self::Breaks(fault) if fault.at.is_some() => {
+                fault.reason.split_once(", ").map_or(&*fault.reason, |(_, rest)| rest).into()
+            }
+            refusal => refusal.reason(checker),
+        }
+    }
+
     pub(crate) fn reason(self, checker: &Checker) -> String {
         match self {
             Self::Collision(Violation::TooNear { at, proximity }) => {
@@ -122,7 +167,8 @@ impl Refusal {
                 "the motion is too long, or runs too near a margin, to be proven clear".into()
             }
             Self::Collision(Violation::WrongJointCount) => "the motion has the wrong number of joints".into(),
-            Self::Effort(reason) | Self::Other(reason) => reason,
+            Self::Breaks(fault) => fault.reason,
+            Self::Other(reason) => reason,
         }
     }
 }
@@ -131,18 +177,60 @@ impl Refusal {
 struct Case<'a, 'cell> {
     robot: &'a Robot,
     checker: &'a mut Checker<'cell>,
-    ends: &'a Ends<'a>,
-    spline: &'a BSpline,
-    pieces: Pieces,
+    demands: Demands<'a>,
+    curve: &'a Curve,
+    /// Whether a refusal is for people, and so is worth the search for the worst place.
+    is_thorough: bool,
+    goal_index: Option<usize>,
+    /// When the curve was proven to be on its retreat, and on its approach.
+    on_line: [Option<[f64; 2]>; 2],
     certificate: Certificate,
 }
 
-/// Proves one thing about a case, and adds it to the certificate.
+impl<'a, 'cell> Case<'a, 'cell> {
+    fn new(
+        robot: &'a Robot,
+        checker: &'a mut Checker<'cell>,
+        demands: Demands<'a>,
+        curve: &'a Curve,
+    ) -> Self {
+        let certificate = Certificate::default();
+        Self {
+            robot,
+            checker,
+            demands,
+            curve,
+            is_thorough: false,
+            goal_index: None,
+            on_line: [None; 2],
+            certificate,
+        }
+    }
+}
+
+/// Proves one thing about a case, and adds it to the certificate. It must be sound on any curve: one with
+/// jumps, one without timing, one that is judged from part of the way along, or one that has failed already.
 type Condition = fn(&mut Case) -> Result<(), Refusal>;
 
-/// Every condition of `ok`, the cheap ones first. Each may rely on those before it.
-const CONDITIONS: &[Condition] =
-    &[ends::smooth, ends::met, limits::positions, limits::rates, torque::within_limits, clearance::kept];
+/// Every condition of `ok`, the cheap ones first.
+const CONDITIONS: &[Condition] = &[
+    ends::start,
+    ends::goal,
+    ends::at_rest,
+    jumps::none::<0>,
+    jumps::none::<1>,
+    jumps::none::<2>,
+    limits::positions,
+    limits::rate::<1>,
+    limits::rate::<2>,
+    limits::rate::<3>,
+    torque::within_limits,
+    tool::within_speed,
+    tool::within_cone,
+    tool::straight::<0>,
+    tool::straight::<1>,
+    clearance::kept,
+];
 
 /// Proves a candidate, under the margins that `checker` has for these ends.
 pub(crate) fn certify(
@@ -151,16 +239,63 @@ pub(crate) fn certify(
     ends: &Ends,
     spline: BSpline,
 ) -> Result<Trajectory, Refusal> {
+    certify_against(robot, checker, ends.demands(), spline)
+}
+
+/// As [`certify`], for any demands.
+pub(crate) fn certify_against(
+    robot: &Robot,
+    checker: &mut Checker,
+    demands: Demands,
+    spline: BSpline,
+) -> Result<Trajectory, Refusal> {
     let _span = tracing::info_span!("certify").entered();
-    let mut case = Case {
-        robot,
-        checker,
-        ends,
-        spline: &spline,
-        pieces: spline.pieces(),
-        certificate: Certificate::default(),
-    };
+    ends::smooth(robot, &spline)?;
+    let certificate = prove(robot, checker, demands, &Curve::of_spline(&spline))?;
+    Ok(Trajectory { spline, certificate, terms: demands.terms.clone() })
+}
+
+/// Stops at the first condition that fails. The curve has the robot's joints.
+pub(crate) fn prove(
+    robot: &Robot,
+    checker: &mut Checker,
+    demands: Demands,
+    curve: &Curve,
+) -> Result<Certificate, Refusal> {
+    let mut case = Case::new(robot, checker, demands, curve);
     CONDITIONS.iter().try_for_each(|condition| condition(&mut case))?;
-    let certificate = case.certificate;
-    Ok(Trajectory { spline, certificate })
+    Ok(case.certificate)
+}
+
+/// Tries every condition, and gives the certificate and the goal that is reached, or each failure.
+/// The curve has the robot's joints.
+pub(crate) fn examine(
+    robot: &Robot,
+    checker: &mut Checker,
+    demands: Demands,
+    curve: &Curve,
+) -> Result<(Certificate, Option<usize>), Vec<Fault>> {
+    let mut case = Case { is_thorough: true, ..Case::new(robot, checker, demands, curve) };
+    let fault = |condition: &Condition| {
+        Some(match condition(&mut case).err()? {
+            Refusal::Breaks(fault) => *fault,
+            Refusal::Collision(Violation::TooNear { at, proximity }) => {
+                encounter::first(&mut case, at, proximity)
+            }
+            refusal @ Refusal::Collision(_) => Fault::new("clearance", refusal.reason(case.checker)),
+            refusal => Fault::new("other", refusal.reason(case.checker)),
+        })
+    };
+    let faults: Vec<_> = CONDITIONS.iter().filter_map(fault).collect();
+    if faults.is_empty() { Ok((case.certificate, case.goal_index)) } else { Err(faults) }
+}
+
+/// Pieces and times, evenly through each piece.
+fn samples(pieces: &curves::Pieces, per_piece: usize) -> impl Iterator<Item = (usize, f64)> {
+    let breaks = pieces.breaks();
+    (0..=pieces.len() * per_piece).map(move |index| {
+        let piece = (index / per_piece).min(pieces.len() - 1);
+        let share = (index - piece * per_piece) as f64 / per_piece as f64;
+        (piece, breaks[piece] + share * (breaks[piece + 1] - breaks[piece]))
+    })
 }

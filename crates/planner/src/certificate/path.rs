@@ -40,10 +40,7 @@ pub(crate) struct PathProof {
 
 impl PathProof {
     pub(crate) fn ending_at(robot: &Robot, goal: &[f64]) -> Self {
-        Self {
-            waypoints: vec![goal.to_vec()],
-            clearance: clearance::first_look(robot, search::tune!("PSHARP", 0.1)),
-        }
+        Self { waypoints: vec![goal.to_vec()], clearance: clearance::first_look(robot, 0.1) }
     }
 
     /// The earliest waypoint so far.
@@ -80,8 +77,10 @@ impl PathProof {
             })
         };
         let mut certificate = Certificate::default();
-        certificate.peak_use.position =
-            limits::check_ranges(robot, &(0..robot.dof()).map(range).collect::<Vec<_>>())?;
+        let ranges: Vec<_> = (0..robot.dof()).map(range).collect();
+        certificate.peak_use.position = limits::check_ranges(robot, &ranges, |joint, _, _, what| {
+            Refusal::Other(format!("joint `{}` {what}", robot.joint_name(joint)))
+        })?;
         let prove = |checker: &mut Checker, clearance: &mut Clearance| {
             waypoints
                 .windows(2)

@@ -1,26 +1,26 @@
 //! Torque is within its limits, by inverse dynamics on enclosures of whole intervals.
 
-use curves::{BSpline, Pieces};
+use curves::BSpline;
 use kin::DynamicsScratch;
 use lanes::{Enclosure, WIDE_LANES, WideBlock};
 
-use super::{Case, PeakUse, Refusal};
+use super::curve::Interval;
+use super::{Case, Curve, Fault, PeakUse, Refusal};
 use crate::Robot;
 
 /// An interval is halved until its bound is within the limit, and loose by less than this share of it.
 const LOOSENESS: f64 = 0.02;
+/// How nearly the peak of an overload is found, as a share of it.
+const OVERLOAD_LOOSENESS: f64 = 1e-3;
 /// The share of a limit that covers `f64` rounding, which enclosures do not track.
 const ROUNDING: f64 = 1e-9;
 /// The most intervals that are examined for each piece, on average.
 const MOST_INTERVALS: usize = 4096;
 
-/// A part of one piece: its index, and two times.
-type Interval = (usize, f64, f64);
-
 /// Bounds on the torques over up to eight intervals at a time.
 struct Bounder<'a> {
     robot: &'a Robot,
-    pieces: &'a Pieces,
+    curve: &'a Curve,
     /// Position, velocity and acceleration.
     states: [Vec<Enclosure<WideBlock>>; 3],
     scratch: DynamicsScratch<Enclosure<WideBlock>>,
@@ -30,18 +30,19 @@ struct Bounder<'a> {
 }
 
 impl<'a> Bounder<'a> {
-    fn new(robot: &'a Robot, pieces: &'a Pieces) -> Self {
+    fn new(robot: &'a Robot, curve: &'a Curve) -> Self {
         let torques = vec![Enclosure::default(); robot.dof()];
         let (states, line) =
             (std::array::from_fn(|_| torques.clone()), std::array::from_fn(|_| vec![0.0; robot.dof()]));
-        Self { robot, pieces, states, scratch: DynamicsScratch::new(robot.tree()), line, torques }
+        Self { robot, curve, states, scratch: DynamicsScratch::new(robot.tree()), line, torques }
     }
 
     fn enclose(&mut self, intervals: &[Interval]) {
         let [centre, slope, error] = &mut self.line;
         for (lane, &(piece, from, to)) in intervals.iter().enumerate() {
             for (order, state) in self.states.iter_mut().enumerate() {
-                self.pieces.linear_enclosure(piece, from, to, order, centre, slope, error);
+                let (pieces, order) = self.curve.derivative(order);
+                pieces.linear_enclosure(piece, from, to, order, centre, slope, error);
                 for (joint, value) in state.iter_mut().enumerate() {
                     (value.centre[lane], value.slope[lane], value.error[lane]) =
                         (centre[joint], slope[joint], error[joint]);
@@ -50,23 +51,36 @@ impl<'a> Bounder<'a> {
         }
         let (tree, [q, v, a]) = (self.robot.tree(), &self.states);
         tree.torque_enclosures([q, v, a], &mut self.scratch, &mut self.torques);
+        for (joint, (torque, velocity)) in self.torques.iter_mut().zip(v).enumerate() {
+            let (damping, dry) = self.robot.drag(joint);
+            for lane in 0..if (damping, dry) == (0.0, 0.0) { 0 } else { intervals.len() } {
+                let (centre, slope, error) =
+                    (velocity.centre[lane], velocity.slope[lane], velocity.error[lane]);
+                torque.centre[lane] += damping * centre;
+                torque.slope[lane] += damping * slope;
+                torque.error[lane] += damping.abs() * error;
+                // Where the joint may be at rest or turning back, dry friction is taken to add to the load.
+                let sign = if centre.abs() > slope.abs() + error { centre } else { torque.centre[lane] };
+                torque.centre[lane] += dry.abs().copysign(sign);
+            }
+        }
     }
 }
 
 pub(super) fn within_limits(case: &mut Case) -> Result<(), Refusal> {
     let (robot, limits) = (case.robot, &case.robot.limits.effort);
-    if !robot.limits.has_effort() {
+    if !(robot.limits.has_effort() && case.curve.is_timed) {
         return Ok(());
     }
-    let mut bounder = Bounder::new(robot, &case.pieces);
-    let breaks = case.pieces.breaks();
-    let mut pending: Vec<Interval> =
-        (0..case.pieces.len()).map(|piece| (piece, breaks[piece], breaks[piece + 1])).collect();
+    let mut bounder = Bounder::new(robot, case.curve);
+    let mut pending: Vec<Interval> = case.curve.intervals().collect();
     let mut work_left = MOST_INTERVALS * pending.len();
     let mut peaks = vec![0.0_f64; robot.dof()];
     // No torque below the greatest that is certain needs a tight bound.
     let mut certain = 0.0_f64;
-    while !pending.is_empty() {
+    // The share, the joint and the time of the greatest torque that was not proven within its limit.
+    let mut overload: Option<(f64, usize, f64)> = None;
+    'search: while !pending.is_empty() {
         let intervals = pending.split_off(pending.len().saturating_sub(WIDE_LANES));
         bounder.enclose(&intervals);
         for (lane, &(piece, from, to)) in intervals.iter().enumerate() {
@@ -79,13 +93,21 @@ pub(super) fn within_limits(case: &mut Case) -> Result<(), Refusal> {
             let mut settled = true;
             for (joint, (least, most)) in shares.clone().enumerate() {
                 certain = certain.max(least);
-                settled &= most <= (certain + LOOSENESS).min(1.0);
-                if least > 1.0 || most.is_nan() || (work_left == 0 && !settled) {
-                    let (name, limit) = (robot.joint_name(joint), limits[joint]);
-                    let needed = least * limit;
-                    return Err(Refusal::Effort(format!(
-                        "near {middle:.3} s, joint `{name}` needs an effort of {needed:.3} or more, and its limit is {limit}"
-                    )));
+                let enough = if certain > 1.0 {
+                    certain * (1.0 + OVERLOAD_LOOSENESS)
+                } else {
+                    (certain + LOOSENESS).min(1.0)
+                };
+                settled &= most <= enough;
+                let is_hopeless = !most.is_finite() || (work_left == 0 && !settled);
+                if least > 1.0 || is_hopeless {
+                    // The line is farthest from zero at one of its ends.
+                    let torque = &bounder.torques[joint];
+                    let time = if torque.centre[lane] * torque.slope[lane] > 0.0 { to } else { from };
+                    overload = overload.filter(|known| known.0 >= least).or(Some((least, joint, time)));
+                    if is_hopeless || !case.is_thorough {
+                        break 'search;
+                    }
                 }
             }
             work_left = work_left.saturating_sub(1);
@@ -96,7 +118,21 @@ pub(super) fn within_limits(case: &mut Case) -> Result<(), Refusal> {
             }
         }
     }
+    if let Some((share, joint, time)) = overload {
+        let (needed, limit) = (share * limits[joint], limits[joint]);
+        let what = format!("needs an effort of {needed:.3} or more, and its limit is {limit}");
+        return Err(Fault::of_joint(
+            "effort",
+            (case.curve, time),
+            robot.joint_name(joint),
+            needed - limit,
+            what,
+        )
+        .into());
+    }
     let limited = peaks.iter().zip(limits).map(|(&peak, limit)| limit.is_finite().then_some(peak));
+    case.certificate.torque_reserve = Some(robot.torque_reserve).filter(|&share| share > 0.0);
+    case.certificate.friction = robot.has_friction.contains(&true);
     case.certificate.peak_use.effort = PeakUse::greatest(robot, limited);
     Ok(())
 }
@@ -120,25 +156,19 @@ pub(crate) fn gravity_overload(robot: &Robot, q: &[f64]) -> Option<String> {
     Some(format!("gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit}"))
 }
 
-/// The factor on time, at least 1, that brings the torques of a motion from rest to rest within their
-/// limits at samples, or the overload that no slowing cures. What is not gravity falls with its square.
+/// The factor on time that brings the torques of a motion from rest to rest onto their
+/// limits at samples, or the overload that no slowing cures.
 pub(crate) fn torque_time_scale(
     robot: &Robot,
     spline: &BSpline,
     samples_per_piece: usize,
 ) -> Result<f64, String> {
     let (pieces, dof) = (spline.pieces(), robot.dof());
-    let breaks = pieces.breaks();
-    let sample = |index: usize| {
-        let (piece, share) =
-            (index / samples_per_piece, (index % samples_per_piece) as f64 / samples_per_piece as f64);
-        (piece, breaks[piece] + share * (breaks[piece + 1] - breaks[piece]))
-    };
-    let samples: Vec<_> = (0..pieces.len() * samples_per_piece).map(sample).collect();
+    let samples: Vec<_> = super::samples(&pieces, samples_per_piece).collect();
     let mut states: [_; 3] = std::array::from_fn(|_| vec![WideBlock::default(); dof]);
     let (mut torques, mut scratch, mut row) =
         (states[0].clone(), DynamicsScratch::new(robot.tree()), vec![0.0; dof]);
-    let mut squared = 1.0_f64;
+    let mut scale = 0.0_f64;
     // Each sample has two lanes: one in motion, and one whose rates stay zero.
     for samples in samples.chunks(WIDE_LANES / 2) {
         for (index, &(piece, time)) in samples.iter().enumerate() {
@@ -151,18 +181,26 @@ pub(crate) fn torque_time_scale(
         let [q, v, a] = &states;
         robot.tree().wide_torques([q, v, a], &mut scratch, &mut torques);
         for (index, &(_, time)) in samples.iter().enumerate() {
-            for (torque, &limit) in torques.iter().zip(&robot.limits.effort) {
+            for (joint, (torque, &limit)) in torques.iter().zip(&robot.limits.effort).enumerate() {
+                let (damping, dry) = robot.drag(joint);
                 let (gravity, motion) = (torque[2 * index + 1], torque[2 * index] - torque[2 * index + 1]);
-                if gravity.abs() >= limit {
+                if gravity.abs() + dry >= limit {
                     let overload = gravity_overload(robot, &spline.evaluate(time, 0));
                     return Err(format!(
                         "on the way, {}",
-                        overload.as_deref().unwrap_or("gravity alone takes a whole effort limit")
+                        overload.as_deref().unwrap_or("gravity and friction alone take a whole effort limit")
                     ));
                 }
-                squared = squared.max(motion.abs() / (limit - gravity * motion.signum()));
+                // At a scale s, the effort to either side is gravity + dry + viscous / s + motion / s².
+                for side in [1.0, -1.0] {
+                    let (room, viscous) =
+                        (limit - dry - side * gravity, side * damping * v[joint][2 * index]);
+                    let root =
+                        (viscous + (viscous * viscous + 4.0 * room * side * motion).sqrt()) / (2.0 * room);
+                    scale = scale.max(root);
+                }
             }
         }
     }
-    Ok(squared.sqrt())
+    Ok(scale)
 }

@@ -1,4 +1,5 @@
 //! The planner, through its public interface.
 
+mod certifier;
 mod files;
 mod files_batch;

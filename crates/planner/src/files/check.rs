@@ -132,7 +132,7 @@ impl Runner {
         let (mut name, mut robot, mut solve_time) = (None, None, Duration::ZERO);
         let outcome = record.parse().map_err(invalid).and_then(|task| {
             name.clone_from(&task.name);
-            let mut set_up = self.set_up(&task)?;
+            let mut set_up = self.set_up(task)?;
             robot = Some(set_up.loaded);
             let (file, recording) = submission.read(set_up.cell.robot(), record.origin().line)?;
             if let (Some(task), Some(result), Some(_)) = (&name, &recording.name, record.origin().line)
@@ -150,7 +150,7 @@ impl Runner {
             let began = Instant::now();
             let mut verdict = set_up.cell.check(&set_up.request, &motion)?;
             solve_time = began.elapsed();
-            verdict.notes.extend(note);
+            verdict.notes.extend(note.into_iter().chain(set_up.notes));
             Ok(verdict)
         });
         CheckAnswer { name: name.or_else(|| record.name()), robot, from, solve_time, outcome }

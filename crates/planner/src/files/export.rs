@@ -66,7 +66,7 @@ impl Runner {
         let files = match solution {
             _ if formats.is_empty() => Ok(Vec::new()),
             Solution::Plan(plan) => record.parse().map_err(invalid).and_then(|task| {
-                let cell = self.set_up(&task)?.cell;
+                let cell = self.set_up(task)?.cell;
                 formats.iter().map(|&format| timed_files(&cell, plan, format)).collect()
             }),
             Solution::Path(path) => untimed("waypoint", path.motion.waypoints()),

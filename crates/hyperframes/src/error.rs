@@ -44,9 +44,18 @@ pub enum Error {
     /// Two objects have one name.
     #[error("the scene already has an object named `{0}`")]
     RepeatedObject(String),
-    /// A mesh was given as an obstacle.
-    #[error("`{0}`: an obstacle must be a box, a sphere, a cylinder or a capsule")]
-    MeshObstacle(String),
+    /// A cloud's radius or thinning is negative or not finite.
+    #[error("a point cloud's {0} must be between 0 and {FARTHEST} m, not {1}")]
+    CloudLength(&'static str, f64),
+    /// A cloud has too many points, or only ones that are not finite.
+    #[error(transparent)]
+    Points(solids::Error),
+    /// A point of a cloud is implausibly far away.
+    #[error("the point {0:?} is {limit} m or more from the origin along an axis", limit = solids::MAX_LENGTH)]
+    FarPoint([f32; 3]),
+    /// The robot cannot be placed at these joint values.
+    #[error("a state needs {0} finite joint values within ±10000, not {1:?}")]
+    State(usize, Vec<f64>),
 }
 
 /// The most that a position or a margin may be, in metres.

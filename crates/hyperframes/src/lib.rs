@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod boxes;
 mod checker;
+mod detail;
 mod error;
 mod exact;
 mod motion;
@@ -10,9 +12,10 @@ mod scene;
 mod traverse;
 
 pub use checker::{Checker, Clearance, Pair, Penalty, Proximity, Relaxed, Violation, Wanted};
+pub use detail::{Cloud, CloudCounts, CloudOptions};
 pub use error::Error;
 pub use lanes::{Block, LANES, Pose, Vec3};
 pub use motion::{Motion, Segment};
 pub use robot::{CoveredLink, Held, Link, Margins, RobotModel};
-pub use scene::{Object, Scene};
+pub use scene::{Geometry, Object, Scene};
 pub use solids::{Mesh, Shape, Sphere};

@@ -2,51 +2,122 @@
 
 use lanes::{Lanes, Ordered, Pose, Real, Simd, Vec3};
 
+use crate::boxes::{self, Corners};
+use crate::detail::Detail;
 use crate::exact::{Core, Solid};
+use crate::traverse::within;
 
-/// An object as the lane kernels see it: a box or a cylinder, grown by a radius.
+/// The core of an object, as the lane kernels measure it. Points are in the object's frame.
+pub(crate) trait Surface {
+    /// Which of `lanes` have a ball that may meet it.
+    fn near<S: Simd>(&self, simd: S, centres: Vec3<Lanes<S>>, radii: Lanes<S>, lanes: u32) -> u32;
+
+    /// The squared distance to each point, which is zero inside. Beyond its limit, it may be given as any
+    /// that is. If `one_will_do`, it is enough that some point is shown within its limit if any is.
+    fn squared_distance<S: Simd>(
+        &self,
+        simd: S,
+        points: Vec3<Lanes<S>>,
+        limits: Lanes<S>,
+        one_will_do: impl Fn() -> bool,
+    ) -> Lanes<S>;
+
+    /// The signed distance to each point within its limit, and its gradient; none if no point is.
+    /// It may be off by about `excess`, but is continuous.
+    fn signed_distance<S: Simd>(
+        &self,
+        simd: S,
+        points: Vec3<Lanes<S>>,
+        limits: Lanes<S>,
+        excess: f32,
+    ) -> Option<(Lanes<S>, Vec3<Lanes<S>>)>;
+}
+
+/// An object as the lane kernels see it: a core, grown by a radius.
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacle {
     /// From the world to the object's frame.
     pub(crate) from_world: Pose<f32>,
     pub(crate) to_world: Pose<f32>,
+    /// Absent if the core is a mesh or a cloud.
+    pub(crate) primitive: Option<Primitive>,
+    /// The rounding of a sphere, a capsule or a cloud, plus the pad.
+    pub(crate) radius: f32,
+    /// For `f32` error.
+    pub(crate) pad: f32,
+}
+
+/// A box or a cylinder.
+#[derive(Clone, Debug)]
+pub(crate) struct Primitive {
     /// Half lengths; for a cylinder, `x` is its radius.
     half: Vec3<f32>,
     round: bool,
-    /// The rounding of a sphere or capsule, plus a pad for `f32` error.
-    pub(crate) radius: f32,
-    pub(crate) pad: f32,
 }
 
 impl Obstacle {
     pub(crate) fn new(solid: &Solid) -> Self {
-        let (half, round) = match solid.core {
-            Core::Box(half) => (half, false),
-            Core::Cylinder { radius, half_length } => (Vec3::new(radius, radius, half_length), true),
-            Core::Mesh(_) => (Vec3::repeat(solid.extent), false),
+        let size = match solid.core {
+            // Its points are exact, so a stray one far away adds no error.
+            Core::Detail(Detail::Cloud(_)) => solid.rounding,
+            // Finding a point's place in the field, or in a triangle's frame, takes more steps.
+            Core::Detail(Detail::Mesh(_)) => 2.0 * (solid.centre.norm() + solid.extent) + 0.5,
+            _ => solid.extent,
         };
         // Covers rounding the pose and the lengths, and the arithmetic on them.
-        let pad = 16.0 * f64::from(f32::EPSILON) * (solid.pose.translation.norm() + solid.extent);
+        let pad = 16.0 * f64::from(f32::EPSILON) * (solid.pose.translation.norm() + size);
+        let round = matches!(solid.core, Core::Cylinder { .. });
         Self {
             from_world: solid.pose.inverse().narrow(),
             to_world: solid.pose.narrow(),
-            half: half.narrow(),
-            round,
+            primitive: solid.detail().is_none().then(|| Primitive { half: solid.half.narrow(), round }),
             radius: (solid.rounding + pad) as f32,
             pad: pad as f32,
         }
     }
 
-    /// The lowest and highest corner of a world-aligned box around the object.
-    pub(crate) fn world_box(&self, solid: &Solid) -> (Vec3<f32>, Vec3<f32>) {
-        let spread = solid.pose.rotation.map(|entry| entry.abs()).apply(self.half.map(|&half| half.into()));
-        let half = spread + Vec3::repeat(f64::from(self.radius));
-        ((solid.pose.translation - half).narrow(), (solid.pose.translation + half).narrow())
+    /// A world-aligned box around the object.
+    pub(crate) fn world_box(&self, solid: &Solid) -> Corners {
+        let half = solid.pose.rotation.map(|entry| entry.abs()).apply(solid.half)
+            + Vec3::repeat(f64::from(self.radius));
+        let centre = solid.pose.apply(solid.centre);
+        boxes::outward((centre - half, centre + half))
+    }
+}
+
+impl Surface for Primitive {
+    #[inline(always)]
+    fn near<S: Simd>(&self, simd: S, centres: Vec3<Lanes<S>>, radii: Lanes<S>, lanes: u32) -> u32 {
+        lanes & within(self.squared(simd, centres), radii)
     }
 
+    #[inline(always)]
+    fn squared_distance<S: Simd>(
+        &self,
+        simd: S,
+        points: Vec3<Lanes<S>>,
+        _: Lanes<S>,
+        _: impl Fn() -> bool,
+    ) -> Lanes<S> {
+        self.squared(simd, points)
+    }
+
+    #[inline(always)]
+    fn signed_distance<S: Simd>(
+        &self,
+        simd: S,
+        points: Vec3<Lanes<S>>,
+        limits: Lanes<S>,
+        _: f32,
+    ) -> Option<(Lanes<S>, Vec3<Lanes<S>>)> {
+        if within(self.squared(simd, points), limits) == 0 { None } else { Some(self.signed(simd, points)) }
+    }
+}
+
+impl Primitive {
     /// The squared distance from points in the object's frame to its core; zero inside.
     #[inline(always)]
-    pub(crate) fn squared_distance<S: Simd>(&self, simd: S, points: Vec3<Lanes<S>>) -> Lanes<S> {
+    fn squared<S: Simd>(&self, simd: S, points: Vec3<Lanes<S>>) -> Lanes<S> {
         let half = Vec3::broadcast(simd, &self.half);
         let zero = Lanes::splat(simd, 0.0);
         let along = (points.z.abs() - half.z).max(zero);
@@ -60,11 +131,7 @@ impl Obstacle {
 
     /// The signed distance to the core, and its gradient in the object's frame.
     #[inline(always)]
-    pub(crate) fn signed_distance<S: Simd>(
-        &self,
-        simd: S,
-        points: Vec3<Lanes<S>>,
-    ) -> (Lanes<S>, Vec3<Lanes<S>>) {
+    fn signed<S: Simd>(&self, simd: S, points: Vec3<Lanes<S>>) -> (Lanes<S>, Vec3<Lanes<S>>) {
         let half = Vec3::broadcast(simd, &self.half);
         let along = points.z.abs() - half.z;
         if self.round {

@@ -2,58 +2,67 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use lanes::{Block, LANES, Pose, Vec3};
+use lanes::{LANES, Pose};
 use solids::Shape;
 
+use crate::boxes::{Boxes, NOTHING};
+use crate::detail::Cloud;
 use crate::error::{Error, check_margin, check_pose, check_solid};
 use crate::exact::Solid;
 use crate::obstacle::Obstacle;
 
-/// One solid, fixed in the world.
+/// What an object of a scene is made of.
 #[derive(Clone, Debug)]
-pub struct Object {
+pub enum Geometry {
+    /// A primitive or a mesh. A mesh is prepared the first time that its `Arc` is added to any scene.
+    Solid(Shape),
+    /// Spheres at many points.
+    Cloud(Arc<Cloud>),
+}
+
+impl From<Shape> for Geometry {
+    fn from(shape: Shape) -> Self {
+        Self::Solid(shape)
+    }
+}
+
+impl From<Arc<Cloud>> for Geometry {
+    fn from(cloud: Arc<Cloud>) -> Self {
+        Self::Cloud(cloud)
+    }
+}
+
+impl From<Cloud> for Geometry {
+    fn from(cloud: Cloud) -> Self {
+        Self::Cloud(Arc::new(cloud))
+    }
+}
+
+/// One obstacle, fixed in the world. `G` is a [`Shape`], a [`Cloud`] or a [`Geometry`].
+#[derive(Clone, Debug)]
+pub struct Object<G = Shape> {
     /// Unique in its scene.
     pub name: String,
     /// Its geometry.
-    pub shape: Shape,
+    pub shape: G,
     /// Its frame in the world.
     pub pose: Pose<f64>,
     /// The distance to keep from it in metres, in place of the robot's margin.
     pub margin: Option<f64>,
 }
 
-/// World-aligned boxes around up to [`LANES`] objects, one in each lane.
-#[derive(Clone, Debug)]
-pub(crate) struct Boxes {
-    pub(crate) low: Vec3<Block>,
-    pub(crate) high: Vec3<Block>,
-}
-
-impl Boxes {
-    /// The lowest and highest corner of a box that meets nothing.
-    const NOTHING: (Vec3<f32>, Vec3<f32>) = (Vec3::repeat(f32::INFINITY), Vec3::repeat(f32::NEG_INFINITY));
-
-    pub(crate) fn empty() -> Self {
-        let (low, high) = Self::NOTHING;
-        Self { low: low.map(|&part| Block::splat(part)), high: high.map(|&part| Block::splat(part)) }
-    }
-
-    pub(crate) fn set(&mut self, lane: usize, (low, high): (Vec3<f32>, Vec3<f32>)) {
-        self.low.set_lane(lane, low);
-        self.high.set_lane(lane, high);
-    }
-}
-
 /// A set of objects. It is cheap to make and to edit, and does not depend on any robot.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    objects: Vec<Object>,
+    objects: Vec<Object<Geometry>>,
     indices: HashMap<String, usize>,
     /// For each object, the links that may always touch it.
     touch: Vec<Vec<String>>,
     pub(crate) solids: Vec<Solid>,
     pub(crate) obstacles: Vec<Obstacle>,
+    /// World-aligned, one for each object.
     pub(crate) boxes: Vec<Boxes>,
 }
 
@@ -64,23 +73,25 @@ impl Scene {
     }
 
     /// The objects, in the order they were added. The last takes the place of one that is removed.
-    pub fn objects(&self) -> &[Object] {
+    pub fn objects(&self) -> &[Object<Geometry>] {
         &self.objects
     }
 
     /// Adds an object, or leaves the scene as it was.
-    pub fn add(&mut self, object: Object) -> Result<(), Error> {
-        check_solid(&object.name, &object.shape, &object.pose)?;
-        check_margin(&object.name, object.margin.unwrap_or(0.0))?;
-        if matches!(object.shape, Shape::Mesh(_)) {
-            return Err(Error::MeshObstacle(object.name));
+    pub fn add(&mut self, object: Object<impl Into<Geometry>>) -> Result<(), Error> {
+        let Object { name, shape, pose, margin } = object;
+        let object = Object { name, shape: shape.into(), pose, margin };
+        match &object.shape {
+            Geometry::Solid(shape) => check_solid(&object.name, shape, &pose)?,
+            Geometry::Cloud(_) => check_pose(&object.name, &pose)?,
         }
+        check_margin(&object.name, margin.unwrap_or(0.0))?;
         let index = self.objects.len();
         match self.indices.entry(object.name.clone()) {
             Entry::Occupied(_) => return Err(Error::RepeatedObject(object.name)),
             Entry::Vacant(entry) => entry.insert(index),
         };
-        let solid = Solid::new(&object.shape, object.pose);
+        let solid = Solid::obstacle(&object.shape, object.pose);
         self.obstacles.push(Obstacle::new(&solid));
         self.solids.push(solid);
         self.touch.push(Vec::new());
@@ -100,7 +111,7 @@ impl Scene {
     }
 
     /// Takes an object out.
-    pub fn remove(&mut self, name: &str) -> Result<Object, Error> {
+    pub fn remove(&mut self, name: &str) -> Result<Object<Geometry>, Error> {
         let index = self.known(name)?;
         self.indices.remove(name);
         self.touch.swap_remove(index);
@@ -108,7 +119,7 @@ impl Scene {
         self.obstacles.swap_remove(index);
         let object = self.objects.swap_remove(index);
         let last = self.objects.len();
-        self.boxes[last / LANES].set(last % LANES, Boxes::NOTHING);
+        self.boxes[last / LANES].set(last % LANES, NOTHING);
         self.boxes.truncate(last.div_ceil(LANES));
         if let Some(moved) = self.objects.get(index).and_then(|moved| self.indices.get_mut(&moved.name)) {
             *moved = index;

@@ -6,8 +6,10 @@
 
 use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, set_lanes};
 
-use crate::obstacle::Obstacle;
-use crate::robot::{BodyPair, Group, RobotModel};
+use crate::boxes;
+use crate::detail::Detail;
+use crate::obstacle::{Obstacle, Surface};
+use crate::robot::{BodyCover, BodyPair, Group, RobotModel};
 use crate::scene::Scene;
 
 /// A group's spheres near an object, in one configuration.
@@ -15,7 +17,6 @@ pub(crate) struct NearObject<'a, S: Simd> {
     pub(crate) lane: usize,
     pub(crate) group: &'a Group,
     pub(crate) object: usize,
-    pub(crate) obstacle: &'a Obstacle,
     /// The spheres' centres, in the object's frame.
     pub(crate) centres: Vec3<Lanes<S>>,
     /// The distance from each centre to the object's core at which they touch.
@@ -60,7 +61,7 @@ pub(crate) trait Visitor<S: Simd> {
     fn pair_reach(&mut self, pair: &BodyPair) -> f32;
     /// A reach that is quicker to find. A pair that is beyond it in every lane is passed over.
     fn rough_reach(&mut self, simd: S, pair: &BodyPair) -> Lanes<S>;
-    fn near_object(&mut self, simd: S, near: NearObject<S>);
+    fn near_object(&mut self, simd: S, near: NearObject<S>, surface: &impl Surface);
     fn near_link(&mut self, simd: S, near: NearLink<S>);
 }
 
@@ -145,42 +146,15 @@ impl Placed {
         let centre = Vec3::<Lanes<S>>::load(simd, &self.centres[index]);
         let radius = reach + Lanes::broadcast(simd, body.ball.radius);
         // One box around the ball in all lanes, against sixteen objects' boxes at a time.
-        let low = centre.map(
-            #[inline(always)]
-            |&part| Lanes::broadcast(simd, (part - radius).least()),
-        );
-        let high = centre.map(
-            #[inline(always)]
-            |&part| Lanes::broadcast(simd, (part + radius).greatest()),
-        );
+        let corners = boxes::around(centre, radius);
         for (run, boxes) in scene.boxes.iter().enumerate() {
-            let (below, above) = (Vec3::load(simd, &boxes.low) - high, low - Vec3::load(simd, &boxes.high));
-            let apart = below.x.max(above.x).max(below.y.max(above.y)).max(below.z.max(above.z));
-            for lane in set_lanes(Lanes::bits(apart.less(Lanes::splat(simd, 0.0)))) {
+            for lane in set_lanes(boxes.overlapping(simd, &corners)) {
                 let object = run * LANES + lane;
                 let obstacle = &scene.obstacles[object];
-                let from_world = Pose::broadcast(simd, &obstacle.from_world);
-                let rounding = Lanes::broadcast(simd, obstacle.radius);
-                let squared = obstacle.squared_distance(simd, from_world.apply(centre));
-                if within(squared, radius + rounding) & visitor.active() == 0 {
-                    continue;
-                }
-                let pose = from_world.compose(&Pose::load(simd, &self.poses[index]));
-                let stored = pose.store();
-                for group in &robot.groups[body.groups.clone()] {
-                    let squared = obstacle
-                        .squared_distance(simd, pose.apply(Vec3::broadcast(simd, &group.ball.centre)));
-                    let mut lanes =
-                        within(squared, reach + rounding + Lanes::broadcast(simd, group.ball.radius));
-                    while let Some(lane) = take_lane(&mut lanes, visitor.active()) {
-                        let centres =
-                            Pose::broadcast(simd, &stored.lane(lane)).apply(Vec3::load(simd, &group.centres));
-                        let touching = Lanes::load(simd, &group.radii) + rounding;
-                        visitor.near_object(
-                            simd,
-                            NearObject { lane, group, object, obstacle, centres, touching },
-                        );
-                    }
+                let meeting = Meeting { robot, body, pose: &self.poses[index], object, obstacle };
+                match &obstacle.primitive {
+                    Some(primitive) => meeting.walk(simd, centre, reach, primitive, visitor),
+                    None => meeting.walk_detail(simd, &self.centres[index], &reach.store(), scene, visitor),
                 }
                 if visitor.active() == 0 {
                     return;
@@ -234,6 +208,77 @@ impl Placed {
     }
 }
 
+/// A body and an object whose boxes overlap.
+#[derive(Clone, Copy)]
+struct Meeting<'a> {
+    robot: &'a RobotModel,
+    body: &'a BodyCover,
+    pose: &'a Pose<Block>,
+    object: usize,
+    obstacle: &'a Obstacle,
+}
+
+impl Meeting<'_> {
+    /// Kept out of line, so that it does not slow the walk over primitives.
+    #[cold]
+    #[inline(never)]
+    fn walk_detail<S: Simd>(
+        self,
+        simd: S,
+        centre: &Vec3<Block>,
+        reach: &Block,
+        scene: &Scene,
+        visitor: &mut impl Visitor<S>,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (centre, reach) = (Vec3::load(simd, centre), Lanes::load(simd, reach));
+                match scene.solids[self.object].detail() {
+                    Some(Detail::Mesh(mesh)) => self.walk(simd, centre, reach, mesh, visitor),
+                    Some(Detail::Cloud(cloud)) => self.walk(simd, centre, reach, &**cloud, visitor),
+                    None => unreachable!("an obstacle is a primitive or has detail"),
+                }
+            },
+        );
+    }
+
+    /// `centre` is that of the body's ball, in the world.
+    #[inline(always)]
+    fn walk<S: Simd>(
+        self,
+        simd: S,
+        centre: Vec3<Lanes<S>>,
+        reach: Lanes<S>,
+        surface: &impl Surface,
+        visitor: &mut impl Visitor<S>,
+    ) {
+        let Self { robot, body, object, obstacle, .. } = self;
+        let from_world = Pose::broadcast(simd, &obstacle.from_world);
+        let rounding = Lanes::broadcast(simd, obstacle.radius);
+        let reach = reach + rounding;
+        let centre = from_world.apply(centre);
+        let near =
+            surface.near(simd, centre, reach + Lanes::broadcast(simd, body.ball.radius), visitor.active());
+        if near == 0 {
+            return;
+        }
+        let pose = from_world.compose(&Pose::load(simd, self.pose));
+        let stored = pose.store();
+        for group in &robot.groups[body.groups.clone()] {
+            let centre = pose.apply(Vec3::broadcast(simd, &group.ball.centre));
+            let mut lanes =
+                surface.near(simd, centre, reach + Lanes::broadcast(simd, group.ball.radius), near);
+            while let Some(lane) = take_lane(&mut lanes, visitor.active()) {
+                let centres =
+                    Pose::broadcast(simd, &stored.lane(lane)).apply(Vec3::load(simd, &group.centres));
+                let touching = Lanes::load(simd, &group.radii) + rounding;
+                visitor.near_object(simd, NearObject { lane, group, object, centres, touching }, surface);
+            }
+        }
+    }
+}
+
 /// The lanes where a squared distance is less than the square of `limit`.
 #[inline(always)]
 pub(crate) fn within<S: Simd>(squared: Lanes<S>, limit: Lanes<S>) -> u32 {
@@ -241,7 +286,12 @@ pub(crate) fn within<S: Simd>(squared: Lanes<S>, limit: Lanes<S>) -> u32 {
 }
 
 #[inline(always)]
-fn near_ball<S: Simd>(centres: Vec3<Lanes<S>>, radii: Lanes<S>, centre: Vec3<f32>, radius: f32) -> u32 {
+pub(crate) fn near_ball<S: Simd>(
+    centres: Vec3<Lanes<S>>,
+    radii: Lanes<S>,
+    centre: Vec3<f32>,
+    radius: f32,
+) -> u32 {
     let simd = radii.token();
     within((centres - Vec3::broadcast(simd, &centre)).norm_squared(), radii + Lanes::broadcast(simd, radius))
 }

@@ -5,8 +5,9 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_
 
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
+use crate::obstacle::Surface;
 use crate::robot::BodyPair;
-use crate::traverse::{NearLink, NearObject, Visitor, within};
+use crate::traverse::{NearLink, NearObject, Visitor};
 
 /// A group, one of its spheres (or all), and an object or another group.
 type Key = (u32, u32, u32);
@@ -73,7 +74,14 @@ impl Penalty {
         let Checker { robot, scene, rules, placed, .. } = checker;
         self.wrenches.resize(robot.bodies.len(), Wrench::default());
         self.pushes.clear();
-        let mut pusher = Pusher { lanes, rules, penalty: self, shares, costs: Block::default() };
+        let mut pusher = Pusher {
+            lanes,
+            excess: robot.excess as f32,
+            rules,
+            penalty: self,
+            shares,
+            costs: Block::default(),
+        };
         dispatch!(simd => {
             for lane in set_lanes(lanes & !placed.usable_lanes(simd, robot)).take_while(|&lane| lane < LANES) {
                 pusher.lanes &= !(1 << lane);
@@ -139,6 +147,8 @@ impl Push {
 
 struct Pusher<'a> {
     lanes: u32,
+    /// The cover's.
+    excess: f32,
     rules: &'a Rules<'a>,
     penalty: &'a mut Penalty,
     /// Absent while the depths at the ends are being noted, in lanes 0 and 1.
@@ -205,7 +215,7 @@ impl<S: Simd> Visitor<S> for Pusher<'_> {
 
     #[inline(always)]
     fn scene_reach(&mut self, simd: S, body: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
-        Lanes::broadcast(simd, self.rules.widest(body) as f32 + self.penalty.cushion)
+        Lanes::broadcast(simd, self.rules.widest(body) + self.penalty.cushion)
     }
 
     #[inline(always)]
@@ -219,18 +229,19 @@ impl<S: Simd> Visitor<S> for Pusher<'_> {
     }
 
     #[inline(always)]
-    fn near_object(&mut self, simd: S, near: NearObject<S>) {
+    fn near_object(&mut self, simd: S, near: NearObject<S>, surface: &impl Surface) {
         let free = near.touching
             + Lanes::broadcast(
                 simd,
                 self.rules.to_object(near.group, near.object) as f32 + self.penalty.cushion,
             );
-        if within(near.obstacle.squared_distance(simd, near.centres), free) == 0
-            || self.rules.may_touch(Pair::Object(near.group.link, near.object))
-        {
+        let Some((distances, normals)) = surface.signed_distance(simd, near.centres, free, self.excess)
+        else {
+            return;
+        };
+        if self.rules.may_touch(Pair::Object(near.group.link, near.object)) {
             return;
         }
-        let (distances, normals) = near.obstacle.signed_distance(simd, near.centres);
         let key = (near.group.index as u32, ALL_SPHERES, near.object as u32);
         let push = Push::new(near.lane, near.group.body, Source::Object(near.object));
         self.push(key, push, free - distances, near.centres, normals);

@@ -8,8 +8,8 @@ pub(super) struct Rules<'a> {
     robot: &'a RobotModel,
     /// Each object's own margin.
     objects: Vec<Option<f64>>,
-    /// The greatest of those.
-    widest: f64,
+    /// For each body, the most that any of its links keeps from any object.
+    widest: Vec<f32>,
     pub(super) relaxed: Vec<Relaxed>,
     /// The links and objects that may always touch, and the pairs that may for now. Both are sorted.
     touching: Vec<Pair>,
@@ -32,6 +32,7 @@ impl<'a> Rules<'a> {
         }
         touching.sort_unstable();
         let widest = objects.iter().flatten().copied().fold(0.0, f64::max);
+        let widest = robot.bodies.iter().map(|body| body.margin.max(widest) as f32).collect();
         Self { robot, objects, widest, relaxed: Vec::new(), touching, allowed: Vec::new() }
     }
 
@@ -54,14 +55,14 @@ impl<'a> Rules<'a> {
         !(self.touching.is_empty() && self.allowed.is_empty()) && self.is_listed(pair)
     }
 
+    #[cold]
     fn is_listed(&self, pair: Pair) -> bool {
         self.touching.binary_search(&pair).is_ok() || self.allowed.binary_search(&pair).is_ok()
     }
 
-    /// The most that any link of a body keeps from any object.
     #[inline(always)]
-    pub(super) fn widest(&self, body: usize) -> f64 {
-        self.robot.bodies[body].margin.max(self.widest)
+    pub(super) fn widest(&self, body: usize) -> f32 {
+        self.widest[body]
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
 use crate::exact::Goal;
+use crate::obstacle::Surface;
 use crate::robot::BodyPair;
 use crate::scene::Scene;
 use crate::traverse::{NearLink, NearObject, Visitor, within};
@@ -127,9 +128,9 @@ impl Screen<'_> {
                 return true;
             }
         }
-        for sphere in set_lanes(spheres).filter(|&sphere| gaps[sphere] < keep) {
-            measured.for_solids(sphere, |solids| self.suspects.add(solids, lane, gaps[sphere]));
-        }
+        let doubtful =
+            set_lanes(spheres).fold(0, |bits, sphere| bits | u32::from(gaps[sphere] < keep) << sphere);
+        measured.accuse(self.suspects, lane, doubtful, gaps);
         false
     }
 }
@@ -142,7 +143,7 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
 
     #[inline(always)]
     fn scene_reach(&mut self, simd: S, body: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
-        Lanes::broadcast(simd, self.reach(self.rules.widest(body)))
+        Lanes::broadcast(simd, self.reach(self.rules.widest(body).into()))
     }
 
     #[inline(always)]
@@ -156,9 +157,17 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
     }
 
     #[inline(always)]
-    fn near_object(&mut self, simd: S, near: NearObject<S>) {
-        let squared = near.obstacle.squared_distance(simd, near.centres);
+    fn near_object(&mut self, simd: S, near: NearObject<S>, surface: &impl Surface) {
         let reach = self.reach(self.rules.to_object(near.group, near.object));
+        let pair = Pair::Object(near.group.link, near.object);
+        let is_decisive =
+            || !self.listing && !self.settings.ask_solids && self.settings.keep(self.rules, pair).1.is_none();
+        let squared = surface.squared_distance(
+            simd,
+            near.centres,
+            near.touching + Lanes::broadcast(simd, reach),
+            is_decisive,
+        );
         self.measure(near.lane, Measured::Object(near.group, near.object), squared, near.touching, reach);
     }
 

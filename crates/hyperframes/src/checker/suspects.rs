@@ -1,6 +1,6 @@
 //! The pairs of solids that the spheres could not clear, and their exact poses.
 
-use lanes::Pose;
+use lanes::{Block, Pose, set_lanes};
 
 use super::{Pair, Rules, Violation};
 use crate::exact::{self, Couple};
@@ -31,7 +31,7 @@ pub(super) struct Suspect {
 pub(super) struct Suspects(pub(super) Vec<Suspect>);
 
 impl Suspects {
-    pub(super) fn add(&mut self, solids: Solids, lane: usize, gap: f32) {
+    fn add(&mut self, solids: Solids, lane: usize, gap: f32) {
         // The walk finishes with one pair before it moves on, so a match is nearly always recent.
         match self.0.iter_mut().rev().take(64).find(|suspect| suspect.solids == solids) {
             Some(suspect) => (suspect.lanes, suspect.gap) = (suspect.lanes | 1 << lane, suspect.gap.min(gap)),
@@ -65,16 +65,24 @@ impl Measured<'_> {
         }
     }
 
-    /// Calls `each` with every two solids that the gap in a lane concerns.
+    /// Adds the solids that some of the gaps concern to the suspects in configuration `lane`.
     #[inline]
-    pub(super) fn for_solids(self, lane: usize, mut each: impl FnMut(Solids)) {
-        match self {
-            Self::Object(group, object) => {
-                group.owners[lane].iter().for_each(|solid| each((solid, Other::Object(object))));
+    pub(super) fn accuse(self, suspects: &mut Suspects, lane: usize, spheres: u32, gaps: &Block) {
+        let (Self::Object(in_lanes, _) | Self::Link(_, _, in_lanes)) = self;
+        let mut each = set_lanes(spheres).map(|sphere| (in_lanes.owners[sphere], gaps[sphere])).peekable();
+        while let Some((mut owners, mut gap)) = each.next() {
+            // Neighbouring spheres mostly cover the same solids.
+            while let Some((_, next)) = each.next_if(|&(next, _)| owners.absorb(next)) {
+                gap = gap.min(next);
             }
-            Self::Link(group, sphere, other) => {
-                for solid in group.owners[sphere].iter() {
-                    other.owners[lane].iter().for_each(|other| each((solid, Other::Solid(other))));
+            for solid in owners.iter() {
+                match self {
+                    Self::Object(_, object) => suspects.add((solid, Other::Object(object)), lane, gap),
+                    Self::Link(group, sphere, _) => {
+                        group.owners[sphere]
+                            .iter()
+                            .for_each(|first| suspects.add((first, Other::Solid(solid)), lane, gap));
+                    }
                 }
             }
         }
@@ -85,6 +93,7 @@ impl Measured<'_> {
 pub(super) struct Exact<'a> {
     robot: &'a RobotModel,
     scene: &'a Scene,
+    mesh_objects: Vec<usize>,
     pub(super) joints: Vec<f64>,
     pub(super) poses: Vec<Pose<f64>>,
 }
@@ -94,6 +103,9 @@ impl<'a> Exact<'a> {
         Self {
             robot,
             scene,
+            mesh_objects: (0..scene.solids.len())
+                .filter(|&object| scene.solids[object].mesh.is_some())
+                .collect(),
             joints: vec![0.0; robot.tree.dof()],
             poses: vec![Pose::default(); robot.bodies.len()],
         }
@@ -161,25 +173,24 @@ impl<'a> Exact<'a> {
         let offset =
             centre(self.robot.solids[solids.0].body, couple.mover) - centre(other_body, couple.other);
         offset.norm_squared() <= (couple.mover.extent + couple.other.extent).powi(2)
-            && exact::nested(couple.mover, couple.other, &self.relative(&self.poses, solids))
+            && exact::nested(couple, &self.relative(&self.poses, solids))
     }
 
     pub(super) fn has_meshes(&self) -> bool {
-        self.robot.solids.iter().any(|link| link.solid.mesh.is_some())
+        !self.mesh_objects.is_empty() || self.robot.solids.iter().any(|link| link.solid.mesh.is_some())
     }
 
     /// Every checked pair of solids of which one lies inside the other's mesh. Their surfaces need not
     /// be near, so no distance query finds them.
     pub(super) fn all_nested(&self, rules: &Rules) -> impl Iterator<Item = Solids> {
-        let is_mesh = |solid: &exact::Solid| matches!(solid.core, exact::Core::Mesh(_));
-        let meshes = self
-            .robot
-            .solids
-            .iter()
-            .enumerate()
-            .filter(move |(_, link)| link.body > 0 && is_mesh(&link.solid));
-        let with_objects = meshes.flat_map(|(solid, _)| {
-            (0..self.scene.solids.len()).map(move |object| (solid, Other::Object(object)))
+        let moving = self.robot.solids.iter().enumerate().filter(|(_, link)| link.body > 0);
+        let with_objects = moving.flat_map(|(solid, link)| {
+            let (all, meshes) = if link.solid.mesh.is_some() {
+                (self.scene.solids.len(), &[][..])
+            } else {
+                (0, &*self.mesh_objects)
+            };
+            (0..all).chain(meshes.iter().copied()).map(move |object| (solid, Other::Object(object)))
         });
         let with_links =
             self.robot.pairs.iter().flat_map(|pair| &pair.nestable).map(|&(a, b)| (a, Other::Solid(b)));

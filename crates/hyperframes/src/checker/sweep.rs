@@ -11,6 +11,7 @@ use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Proximity, Rules};
 use crate::error::usable_reach;
 use crate::motion::Motion;
+use crate::obstacle::Surface;
 use crate::robot::{BodyPair, JointBounds, RobotModel};
 use crate::traverse::{NearLink, NearObject, Visitor};
 
@@ -115,13 +116,12 @@ impl Sweeper<'_> {
     fn judge(&mut self, lane: usize, measured: Measured, spheres: u32, gaps: &Block) {
         let pair = measured.pair();
         let wanted = self.clearance.wanted(pair, self.rules.margin(pair));
-        for sphere in set_lanes(spheres) {
-            if f64::from(gaps[sphere]) >= wanted {
-                self.clearance.lower_to(gaps[sphere].into(), pair);
-            } else {
-                measured.for_solids(sphere, |solids| self.suspects.add(solids, lane, gaps[sphere]));
-            }
+        let mut doubtful = spheres;
+        for sphere in set_lanes(spheres).filter(|&sphere| f64::from(gaps[sphere]) >= wanted) {
+            self.clearance.lower_to(gaps[sphere].into(), pair);
+            doubtful &= !(1 << sphere);
         }
+        measured.accuse(self.suspects, lane, doubtful, gaps);
     }
 
     #[inline(always)]
@@ -180,8 +180,10 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
         let sag = (body.chain.pace(self.bounds).sag(self.width) + self.pad) as f32;
         self.moves[index] = Moves { half_chord: half_chord.store(), sag };
         // The smallest sphere needs the most room, so a ball that leaves it enough clears all its spheres.
-        let clear =
-            Lanes::broadcast(simd, body.least_radius + sag + self.scene_distance(self.rules.widest(index)));
+        let clear = Lanes::broadcast(
+            simd,
+            body.least_radius + sag + self.scene_distance(self.rules.widest(index).into()),
+        );
         clear.mul_add(clear, half_chord * half_chord).sqrt() - Lanes::broadcast(simd, body.least_radius)
     }
 
@@ -204,17 +206,19 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
     }
 
     #[inline(always)]
-    fn near_object(&mut self, simd: S, near: NearObject<S>) {
+    fn near_object(&mut self, simd: S, near: NearObject<S>, surface: &impl Surface) {
         let moves = &self.moves[near.group.body];
-        let squared = near.obstacle.squared_distance(simd, near.centres);
         let touching = near.touching + Lanes::broadcast(simd, moves.sag);
         let reach = self.scene_distance(self.rules.to_object(near.group, near.object));
+        let (clear, half_chord) = (touching + Lanes::broadcast(simd, reach), moves.half_chord[near.lane]);
+        let limits = clear.mul_add(clear, Lanes::broadcast(simd, half_chord * half_chord)).sqrt();
+        let squared = surface.squared_distance(simd, near.centres, limits, || false);
         self.measure(
             near.lane,
             Measured::Object(near.group, near.object),
             squared,
             touching,
-            moves.half_chord[near.lane],
+            half_chord,
             reach,
         );
     }

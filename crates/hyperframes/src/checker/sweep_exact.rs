@@ -102,6 +102,16 @@ impl Checker<'_> {
         self.sweep.work_left = self.sweep.work_left.checked_sub(1).ok_or(Violation::Unbounded)?;
         let [from, to] = interval.times;
         let sag = case.pace.sag(to - from);
+        if let Some(parts) = couple.open(&interval.poses, case.wanted + sag) {
+            for (least, part) in parts {
+                if least - sag < case.wanted {
+                    self.clear(case, part, interval, away)?;
+                }
+            }
+            // What was passed over is at least as far as was wanted then, and that only falls.
+            case.proven = case.proven.min(case.wanted);
+            return Ok(());
+        }
         let swept = couple.gap(&interval.poses, away, Goal::side_of(case.wanted + sag)).lower - sag;
         if swept >= case.wanted {
             case.proven = case.proven.min(swept);

@@ -7,7 +7,8 @@ use lanes::{Pose, Vec3};
 use parry3d_f64::math::Vector;
 use parry3d_f64::query::gjk::{CsoPoint, VoronoiSimplex};
 
-use super::{Piece, Solid, WHOLE};
+use super::{Piece, Solid, WHOLE, bounds};
+use crate::detail::Part;
 
 /// The simplex has absolute tolerances, too coarse for metres, so it works in millimetres.
 const SIMPLEX_SCALE: f64 = 1e3;
@@ -20,7 +21,7 @@ const PRECISION: f64 = 1e-8;
 pub(crate) struct Couple<'a> {
     pub(crate) mover: &'a Solid,
     pub(crate) other: &'a Solid,
-    pieces: [Piece; 2],
+    pub(super) pieces: [Piece; 2],
 }
 
 /// When to stop: once the distance is known to be at least `above`, or less than `below`.
@@ -49,6 +50,36 @@ impl<'a> Couple<'a> {
         Self { mover, other, pieces: [WHOLE; 2] }
     }
 
+    /// If the other piece is a node of a tree of boxes, the couples with its children that may be within
+    /// `distance` of the mover's hull over `poses`, each with a lower bound on that distance.
+    /// Such a couple can be asked nothing else.
+    #[inline]
+    pub(crate) fn open(
+        &self,
+        poses: &[Pose<f64>],
+        distance: f64,
+    ) -> Option<impl Iterator<Item = (f64, Self)> + use<'a>> {
+        let (tree, Part::Node(node)) = (self.other.detail()?.tree(), Part::of(self.pieces[1])) else {
+            return None;
+        };
+        // One box around the mover's at every pose, with the axes of the first.
+        let &Solid { centre, half, .. } = self.mover;
+        let later = poses[1..].iter().flat_map(|pose| {
+            let pose = poses[0].relative(pose);
+            let (centre, half) = (pose.apply(centre), pose.rotation.map(|entry| entry.abs()).apply(half));
+            [centre - half, centre + half]
+        });
+        let (low, high) = bounds([centre - half, centre + half].into_iter().chain(later));
+        let pose = Pose { translation: poses[0].apply((low + high) * 0.5), ..poses[0] };
+        let (whole, rounding) = (*self, self.mover.rounding + self.other.rounding);
+        let near = tree.near_box(node, &pose, (high - low) * 0.5, distance + rounding);
+        Some(
+            near.map(move |(gap, piece)| {
+                (gap - rounding, Self { pieces: [whole.pieces[0], piece], ..whole })
+            }),
+        )
+    }
+
     /// Whether both pieces are real geometry, and not hulls around it.
     pub(crate) fn is_exact(&self) -> bool {
         self.mover.parts(self.pieces[0]).is_empty() && self.other.parts(self.pieces[1]).is_empty()
@@ -70,7 +101,7 @@ impl<'a> Couple<'a> {
         let whole = *self;
         parts.clone().map(move |part| {
             let mut couple = whole;
-            couple.pieces[side] = if reversed { parts.start + parts.end - 1 - part } else { part };
+            couple.pieces[side] = if reversed { parts.end - 1 - (part - parts.start) } else { part };
             couple
         })
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, Vec3, dispatch, set_lanes};
 use solids::Mesh;
 
-use super::Piece;
+use super::{Piece, ball, bounds, farthest, widest_axis};
 
 /// Above this many blocks, a support query first rules blocks out by their bounding balls.
 const SCAN_ALL_BLOCKS: usize = 48;
@@ -48,10 +48,14 @@ impl Hulls {
             origin: Vec3::default(),
             balls: Vec::new(),
         };
-        let (low, high) = bounds(hulls.corners(0..hulls.triangles.len()));
+        let (low, high) = hulls.bounds();
         hulls.origin = (low + high) * 0.5;
         hulls.build(0, 0..hulls.triangles.len());
         hulls
+    }
+
+    pub(super) fn bounds(&self) -> (Vec3<f64>, Vec3<f64>) {
+        bounds(self.mesh.vertices().iter().copied())
     }
 
     fn corners(&self, triangles: Range<usize>) -> impl Iterator<Item = Vec3<f64>> + Clone {
@@ -139,9 +143,7 @@ impl Hulls {
     /// The vertex of a piece that lies farthest along a unit direction.
     pub(super) fn support(&self, piece: Piece, direction: Vec3<f64>) -> Vec3<f64> {
         let Some(node) = self.nodes.get(piece as usize) else {
-            let farther =
-                |a: Vec3<f64>, b: Vec3<f64>| if a.dot(direction) >= b.dot(direction) { a } else { b };
-            return self.triangle(piece).reduce(farther).unwrap_or_default();
+            return farthest(self.triangle(piece), direction);
         };
         let vertex = dispatch!(simd => self.farthest(simd, node.blocks.clone(), direction.narrow()));
         self.origin + vertex.map(|&part| part.into())
@@ -198,27 +200,4 @@ impl<S: Simd> Farthest<S> {
             Lanes::select(self.height.less(height), Lanes::broadcast(simd, index as i32 as f32), self.block);
         self.height = self.height.max(height);
     }
-}
-
-fn bounds(points: impl Iterator<Item = Vec3<f64>>) -> (Vec3<f64>, Vec3<f64>) {
-    points.fold((Vec3::repeat(f64::MAX), Vec3::repeat(f64::MIN)), |(low, high), Vec3 { x, y, z }| {
-        (
-            Vec3::new(low.x.min(x), low.y.min(y), low.z.min(z)),
-            Vec3::new(high.x.max(x), high.y.max(y), high.z.max(z)),
-        )
-    })
-}
-
-/// The unit axis along which points spread most.
-pub(crate) fn widest_axis(points: impl Iterator<Item = Vec3<f64>>) -> Vec3<f64> {
-    let (low, high) = bounds(points);
-    let lanes::Mat3 { x, y, z } = lanes::Mat3::identity(());
-    let wider = |a: Vec3<f64>, b: Vec3<f64>| if (high - low).dot(a) >= (high - low).dot(b) { a } else { b };
-    wider(wider(x, y), z)
-}
-
-fn ball(points: impl Iterator<Item = Vec3<f64>> + Clone) -> (Vec3<f64>, f64) {
-    let (low, high) = bounds(points.clone());
-    let centre = (low + high) * 0.5;
-    (centre, points.map(|point| (point - centre).norm_squared()).fold(0.0, f64::max).sqrt())
 }

@@ -1,10 +1,12 @@
 //! The exact tier: distances between the solids themselves, in `f64`.
 //!
 //! A solid is a tree of convex pieces. A primitive is one piece; a mesh's pieces are the convex hulls
-//! of ever smaller sets of its triangles, so concavities are kept.
+//! of ever smaller sets of its triangles, so concavities are kept. An obstacle mesh or a cloud has a tree
+//! of boxes above its smallest hulls.
 
 mod gap;
 mod hulls;
+mod points;
 mod query;
 
 use std::ops::Range;
@@ -13,9 +15,11 @@ use std::sync::Arc;
 use lanes::{Pose, Vec3};
 use solids::{Mesh, Shape};
 
+use crate::detail::{Detail, MeshObstacle};
+use crate::scene::Geometry;
 pub(crate) use gap::{Couple, Goal};
 use hulls::Hulls;
-pub(crate) use hulls::widest_axis;
+pub(crate) use points::{ball, bounds, farthest, widest_axis};
 pub(crate) use query::{distance, nested, overlap_depth};
 
 /// A convex piece of a solid.
@@ -33,6 +37,8 @@ pub(crate) enum Core {
         half_length: f64,
     },
     Mesh(Arc<Hulls>),
+    /// Only ever the other of a [`Couple`].
+    Detail(Detail),
 }
 
 #[derive(Clone, Debug)]
@@ -46,27 +52,74 @@ pub(crate) struct Solid {
     /// A ball around the solid, in the solid's own frame.
     pub(crate) centre: Vec3<f64>,
     pub(crate) extent: f64,
+    /// The half lengths of a box around the core, about the same centre.
+    pub(crate) half: Vec3<f64>,
 }
 
 impl Solid {
+    /// A primitive, or a mesh that moves.
     pub(crate) fn new(shape: &Shape, pose: Pose<f64>) -> Self {
-        let origin = Vec3::repeat(0.0);
-        let (core, rounding) = match shape {
-            &Shape::Box { lengths: [x, y, z] } => (Core::Box(Vec3::new(x, y, z) * 0.5), 0.0),
-            &Shape::Sphere { radius } => (Core::Box(origin), radius),
-            &Shape::Capsule { radius, length } => (Core::Box(Vec3::new(0.0, 0.0, length / 2.0)), radius),
-            &Shape::Cylinder { radius, length } => {
-                (Core::Cylinder { radius, half_length: length / 2.0 }, 0.0)
+        let (core, rounding) = match *shape {
+            Shape::Box { lengths: [x, y, z] } => (Core::Box(Vec3::new(x, y, z) * 0.5), 0.0),
+            Shape::Sphere { radius } => (Core::Box(Vec3::default()), radius),
+            Shape::Capsule { radius, length } => (Core::Box(Vec3::new(0.0, 0.0, length / 2.0)), radius),
+            Shape::Cylinder { radius, length } => (Core::Cylinder { radius, half_length: length / 2.0 }, 0.0),
+            Shape::Mesh(ref mesh) => {
+                return Self::of(Core::Mesh(Arc::new(Hulls::new(mesh))), 0.0, Some(mesh), pose);
             }
-            Shape::Mesh(mesh) => (Core::Mesh(Arc::new(Hulls::new(mesh))), 0.0),
         };
-        let (centre, extent) = match &core {
-            Core::Box(half) => (origin, half.norm() + rounding),
-            Core::Cylinder { radius, half_length } => (origin, radius.hypot(*half_length)),
-            Core::Mesh(hulls) => hulls.ball(WHOLE),
+        Self::of(core, rounding, None, pose)
+    }
+
+    pub(crate) fn obstacle(geometry: &Geometry, pose: Pose<f64>) -> Self {
+        match geometry {
+            Geometry::Solid(Shape::Mesh(mesh)) => {
+                Self::of(Core::Detail(Detail::Mesh(MeshObstacle::new(mesh))), 0.0, Some(mesh), pose)
+            }
+            Geometry::Solid(shape) => Self::new(shape, pose),
+            Geometry::Cloud(cloud) => Self::of(
+                Core::Detail(Detail::Cloud(cloud.clone())),
+                cloud.radius() + cloud.inflation(),
+                None,
+                pose,
+            ),
+        }
+    }
+
+    fn of(core: Core, rounding: f64, mesh: Option<&Arc<Mesh>>, pose: Pose<f64>) -> Self {
+        let origin = Vec3::repeat(0.0);
+        let in_box = |(low, high): (Vec3<f64>, Vec3<f64>)| {
+            if low.x <= high.x { ((low + high) * 0.5, (high - low) * 0.5) } else { (origin, origin) }
         };
-        let mesh = if let Shape::Mesh(mesh) = shape { Some(mesh.clone()) } else { None };
-        Self { mesh, pose, core, rounding, centre, extent }
+        let (centre, half) = match &core {
+            Core::Box(half) => (origin, *half),
+            Core::Cylinder { radius, half_length } => (origin, Vec3::new(*radius, *radius, *half_length)),
+            Core::Mesh(hulls) => in_box(hulls.bounds()),
+            Core::Detail(detail) => {
+                let (low, high) = detail.tree().corners;
+                in_box((low.map(|&part| part.into()), high.map(|&part| part.into())))
+            }
+        };
+        let extent = match &core {
+            Core::Cylinder { radius, half_length } => radius.hypot(*half_length),
+            Core::Mesh(hulls) => hulls.ball(WHOLE).1,
+            _ => half.norm() + rounding,
+        };
+        Self { mesh: mesh.cloned(), pose, core, rounding, centre, half, extent }
+    }
+
+    #[inline]
+    pub(crate) fn detail(&self) -> Option<&Detail> {
+        if let Core::Detail(detail) = &self.core { Some(detail) } else { None }
+    }
+
+    /// Whether a point of its own frame is inside a closed part of its mesh.
+    fn mesh_contains(&self, point: Vec3<f64>) -> bool {
+        (point - self.centre).norm() <= self.extent
+            && match self.detail() {
+                Some(Detail::Mesh(mesh)) => mesh.contains(point),
+                _ => self.mesh.as_ref().is_some_and(|mesh| mesh.contains(point)),
+            }
     }
 
     /// The point of a piece's core that lies farthest along `direction`, to within [`Self::slop`].
@@ -84,6 +137,7 @@ impl Solid {
                 Vec3::new(direction.x * scale, direction.y * scale, half_length.copysign(direction.z))
             }
             Core::Mesh(hulls) => hulls.support(piece, direction),
+            Core::Detail(detail) => detail.support(piece, direction),
         }
     }
 
@@ -96,6 +150,7 @@ impl Solid {
     fn parts(&self, piece: Piece) -> Range<Piece> {
         match &self.core {
             Core::Mesh(hulls) => hulls.parts(piece),
+            Core::Detail(detail) => detail.parts(piece),
             _ => 0..0,
         }
     }
@@ -104,6 +159,7 @@ impl Solid {
     fn ball(&self, piece: Piece) -> (Vec3<f64>, f64) {
         match &self.core {
             Core::Mesh(hulls) => hulls.ball(piece),
+            Core::Detail(detail) => detail.ball(piece),
             _ => (self.centre, self.extent),
         }
     }

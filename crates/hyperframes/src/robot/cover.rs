@@ -26,6 +26,14 @@ impl Owners {
         Self { first: solid as u32, bits: 1 }
     }
 
+    /// Takes in more solids, if they are counted from the same one.
+    pub(crate) fn absorb(&mut self, other: Self) -> bool {
+        if self.first == other.first {
+            self.bits |= other.bits;
+        }
+        self.first == other.first
+    }
+
     pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
         set_lanes(self.bits).map(move |bit| self.first as usize + bit)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use kin::Frame;
-use lanes::Pose;
+use lanes::{Ordered, Pose};
 use solids::{Shape, Sphere};
 
 use super::cover::Cover;
@@ -72,12 +72,12 @@ impl LinkMargins {
 
     #[inline(always)]
     pub(crate) fn to_object(self, margin: Option<f64>) -> f64 {
-        margin.map_or(self.scene, |margin| margin.max(self.least))
+        margin.map_or(self.scene, |margin| Ordered::max(margin, self.least))
     }
 
     #[inline(always)]
     pub(crate) fn to_link(self, other: Self) -> f64 {
-        if self.robot == other.robot { self.own } else { self.scene.max(other.scene) }
+        if self.robot == other.robot { self.own } else { Ordered::max(self.scene, other.scene) }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Faulty and extreme input.
 
-use hyperframes::{Checker, Margins, Object, RobotModel, Scene, Segment, Shape, Vec3, Violation, Wanted};
+use hyperframes::{Checker, Margins, RobotModel, Scene, Segment, Shape, Vec3, Violation, Wanted};
 use nalgebra::Isometry3;
 
 use crate::motions::{Wave, assert_too_near, prove};
 use crate::robots::{MARGINS, Rig, gantry, link, tree};
-use crate::shapes::{at, ball, block, drum, mesh, object, scene, turned};
+use crate::shapes::{Object, at, ball, block, drum, mesh, object, scene, turned};
 
 #[test]
 fn a_faulty_object_is_named_with_its_fault() {
@@ -17,9 +17,8 @@ fn a_faulty_object_is_named_with_its_fault() {
         let message = scene.add(object).unwrap_err().to_string();
         assert!(message.contains("`object`") && message.contains(cause), "{message}");
     };
-    refuses(Object { shape: ball(-1.0), ..good.clone() }, "sphere radius is -1");
-    refuses(Object { shape: block(1.0, f64::NAN, 1.0), ..good.clone() }, "box length is NaN");
-    refuses(Object { shape: drum(0.1, 0.1), ..good.clone() }, "must be a box");
+    refuses(Object { shape: ball(-1.0).into(), ..good.clone() }, "sphere radius is -1");
+    refuses(Object { shape: block(1.0, f64::NAN, 1.0).into(), ..good.clone() }, "box length is NaN");
     for pose in [mirrored, at(f64::NAN, 0.0, 0.0), at(0.0, 1e5, 0.0)] {
         refuses(Object { pose, ..good.clone() }, "its pose");
     }
@@ -73,7 +72,7 @@ fn solids_without_volume_still_collide() {
     let meshes = [[0, 0, 0], [0, 1, 1], [0, 1, 2]].map(|triangle| mesh(corners.clone(), vec![triangle]));
     for tool in primitives.iter().chain(&meshes) {
         let rig = gantry(tool.clone(), None);
-        for shape in &primitives {
+        for shape in primitives.iter().chain(&meshes) {
             let scene = scene([object(shape.clone(), at(0.0, 0.0, 0.0), Some(0.0))]);
             assert_too_near(
                 prove(&rig, &scene, &Segment(&[-0.13, 0.0, 0.0], &[0.2, 0.0, 0.0])),

@@ -1,8 +1,10 @@
 //! Every query against parry's own distances between its own shapes.
 
 mod cells;
+mod clouds;
 mod faults;
 mod input;
+mod meshes;
 mod motions;
 mod penalty;
 mod proof;

@@ -1,16 +1,16 @@
 //! The penalty's value in closed form, and its gradient against finite differences.
 
-use hyperframes::{Block, Checker, Penalty, Scene, Shape};
+use hyperframes::{Block, Checker, Geometry, Penalty, Scene, Shape};
 use rand::RngExt;
 
-use crate::robots::{ARM, MARGINS, TWINS, gantry};
+use crate::robots::{ARM, HOLDERS, MARGINS, TWINS, gantry};
 use crate::screening::load;
 use crate::shapes::{at, ball, block, object, scene, seeded};
 
-const CUSHION: f64 = 0.04;
+pub const CUSHION: f64 = 0.04;
 
 /// The cost and gradient at `q`, put in the given lane, with shares of the start and the goal forgiven.
-fn evaluate(
+pub fn evaluate(
     penalty: &mut Penalty,
     checker: &mut Checker,
     q: &[f64],
@@ -25,16 +25,22 @@ fn evaluate(
 }
 
 /// Returns whether there is any cost at `q`.
-fn check_gradient(
+pub fn check_gradient(
     penalty: &mut Penalty,
     checker: &mut Checker,
     q: &[f64],
     seed: u64,
     shares: [f32; 2],
 ) -> bool {
+    // A mesh or a cloud has a ridge at every facet or point, and some of many spheres are always near one.
+    // Crossing it turns that sphere's force, which is at most twice the root of the cost.
+    let is_one_ball = checker.pair("tool", "object 0").is_some();
+    let has_ridges = |shape: &Geometry| matches!(shape, Geometry::Cloud(_) | Geometry::Solid(Shape::Mesh(_)));
+    let is_rough = !is_one_ball && checker.scene().objects().iter().any(|object| has_ridges(&object.shape));
     let mut evaluate = |q: &[f64]| evaluate(penalty, checker, q, seed as usize % 16, shares);
     let (cost, gradient) = evaluate(q);
     let scale = gradient.iter().fold(0.0, |most: f64, part| most.max(part.abs()));
+    let tolerance = 0.01 * scale + 2e-5 + if is_rough { 0.02 * cost.sqrt() } else { 0.0 };
     for (joint, slope) in gradient.iter().enumerate() {
         // A long step may cross a ridge inside a box, and a short one may drown in rounding.
         let errors = [2e-3, 3e-4, 4e-5].map(|step| {
@@ -47,8 +53,8 @@ fn check_gradient(
             let rises = [(above - below) / 2.0, above - cost, cost - below];
             rises.map(|rise| (rise / step - slope).abs()).into_iter().fold(f64::INFINITY, f64::min)
         });
-        let close = errors.iter().any(|&error| error < 0.01 * scale + 2e-5);
-        assert!(close, "seed {seed}, joint {joint}: {slope} is off by {errors:?}");
+        let close = errors.iter().any(|&error| error < tolerance);
+        assert!(close, "seed {seed}, joint {joint}: {slope} is off by {errors:?}, at a cost of {cost}");
     }
     cost > 0.0
 }
@@ -79,7 +85,7 @@ fn a_ball_costs_its_squared_depth_inside_and_outside_each_shape() {
 #[test]
 fn gradients_near_objects_match_with_and_without_forgiveness() {
     let mut costly = 0;
-    for (rig, seed) in [&*ARM, &*TWINS].into_iter().cycle().zip(0..300) {
+    for (rig, seed) in [&*ARM, &*TWINS, &HOLDERS[0]].into_iter().cycle().zip(0..300) {
         let random = &mut seeded(seed);
         let q = rig.random_state(random);
         let scene = scene([0.03, 0.12].map(|spread| rig.object_near(random, &q, spread)));

@@ -2,13 +2,15 @@
 
 use std::f64::consts::{PI, TAU};
 
-use hyperframes::{Checker, Clearance, Object, Pair, Scene, Segment, Shape, Violation};
+use hyperframes::{Checker, Clearance, Pair, Scene, Segment, Shape, Violation};
 use nalgebra::Isometry3;
 use rand::RngExt;
 
 use crate::motions::{Wave, assert_too_near, prove};
-use crate::robots::{ARM, MARGINS, MESHES, Rig, TWINS, gantry, link, tree, twins};
-use crate::shapes::{Random, at, ball, block, cup, drum, hollow_drum, object, ring, scene, seeded, tube};
+use crate::robots::{ARM, HOLDERS, MARGINS, MESHES, Rig, TWINS, gantry, link, tree, twins};
+use crate::shapes::{
+    Object, Random, at, ball, block, cup, drum, hollow_drum, object, ring, scene, seeded, tube,
+};
 
 /// How far to either side of the true distance a margin is put, in metres.
 const HAIR: f64 = 2e-5;
@@ -62,7 +64,12 @@ fn branches_graze_objects() {
 
 #[test]
 fn meshes_graze_objects() {
-    graze_objects(&MESHES, 24);
+    graze_objects(&MESHES, 30);
+}
+
+#[test]
+fn held_objects_graze_objects() {
+    HOLDERS.iter().for_each(|rig| graze_objects(rig, 40));
 }
 
 #[test]

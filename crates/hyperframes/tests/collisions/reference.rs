@@ -2,10 +2,12 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use hyperframes::{Link, Motion, Object, Pair, Pose, Shape, Vec3};
+use hyperframes::{Geometry, Link, Motion, Pair, Pose, Shape, Vec3};
 use kin::Tree;
 use parry3d_f64::math::{self, Matrix, Rotation, Vector};
 use parry3d_f64::shape::SharedShape;
+
+use crate::shapes::Object;
 
 const SAMPLES: usize = 240;
 /// Parry's units in a metre. Its tolerances are absolute, and in metres leave errors of micrometres.
@@ -55,15 +57,40 @@ impl Solid {
     }
 }
 
+fn solids_of(Object { shape, pose, .. }: &Object) -> Vec<Solid> {
+    match shape {
+        Geometry::Solid(shape) => vec![Solid::new(shape, *pose)],
+        Geometry::Cloud(cloud) => {
+            let sphere = Shape::Sphere { radius: cloud.radius() + cloud.inflation() };
+            let pose =
+                |point: Vec3<f32>| Pose { translation: pose.apply(point.map(|&part| part.into())), ..*pose };
+            cloud.points().map(|point| Solid::new(&sphere, pose(point))).collect()
+        }
+    }
+}
+
 pub struct Reference {
     tree: Tree,
+    /// The frame that carries each, and its solids there.
     links: Vec<(String, Vec<Solid>)>,
+    /// How many are not held objects.
+    own: usize,
 }
 
 impl Reference {
     pub fn new(tree: Tree, links: &[Link]) -> Self {
         let solids = |link: &Link| link.solids.iter().map(|(shape, pose)| Solid::new(shape, *pose)).collect();
-        Self { tree, links: links.iter().map(|link| (link.name.clone(), solids(link))).collect() }
+        Self {
+            tree,
+            links: links.iter().map(|link| (link.name.clone(), solids(link))).collect(),
+            own: links.len(),
+        }
+    }
+
+    pub fn holding(&self, held: &hyperframes::Held) -> Self {
+        let mut links = self.links.clone();
+        links.push((held.link.clone(), vec![Solid::new(&held.shape, held.pose)]));
+        Self { tree: self.tree.clone(), links, own: self.own }
     }
 
     fn body(&self, link: usize) -> usize {
@@ -76,11 +103,14 @@ impl Reference {
         moving.flat_map(|link| (0..objects).map(move |object| Pair::Object(link, object))).collect()
     }
 
-    /// The links with two or more moving joints between them.
+    /// The links with two or more moving joints between them; for a held object, one or more.
     pub fn link_pairs(&self) -> Vec<Pair> {
         let all = (0..self.links.len()).flat_map(|a| (0..self.links.len()).map(move |b| (a, b)));
-        let apart = |a: usize, b: usize| a > b && self.tree.bodies()[a].parent != b;
-        all.filter(|&(a, b)| apart(self.body(a), self.body(b))).map(|(a, b)| Pair::Links(a, b)).collect()
+        let is_checked = |&(a, b): &(usize, usize)| {
+            let (first, second) = (self.body(a), self.body(b));
+            first > second && (a.max(b) >= self.own || self.tree.bodies()[first].parent != second)
+        };
+        all.filter(is_checked).map(|(a, b)| Pair::Links(a, b)).collect()
     }
 
     pub fn all_pairs(&self, objects: usize) -> Vec<Pair> {
@@ -95,9 +125,7 @@ impl Reference {
 
     fn sides(&self, pair: Pair, objects: &[Object], q: &[f64]) -> [Vec<Solid>; 2] {
         match pair {
-            Pair::Object(link, object) => {
-                [self.placed(link, q), vec![Solid::new(&objects[object].shape, objects[object].pose)]]
-            }
+            Pair::Object(link, object) => [self.placed(link, q), solids_of(&objects[object])],
             Pair::Links(first, second) => [self.placed(first, q), self.placed(second, q)],
             Pair::Unplaced => panic!("{q:?} was not placed"),
         }

@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use hyperframes::{Error, Link, Margins, Object, Pose, RobotModel, Shape};
+use hyperframes::{Error, Held, Link, Margins, Pose, RobotModel, Shape};
 use kin::{Model, Tree, TreeOptions};
 use nalgebra::Isometry3;
 use rand::RngExt;
 
 use crate::reference::Reference;
-use crate::shapes::{Random, at, ball, block, cup, drum, hollow_drum, random_object, ring, tube, turned};
+use crate::shapes::{
+    Object, Random, at, ball, block, cup, drum, hollow_drum, random_object, ring, tube, turned,
+};
 
 pub const MARGINS: Margins = Margins { scene: 0.005, own: 0.002 };
 
@@ -49,6 +51,13 @@ impl Rig {
 
     pub fn with_own_margin(&self, own: f64) -> Self {
         Self::new(self.robot.tree().clone(), self.links.clone(), Margins { own, ..MARGINS }).unwrap()
+    }
+
+    /// The same with a part in `link`.
+    fn holding(&self, shape: Shape, link: &str, pose: Pose<f64>) -> Self {
+        let held = Held { pose, ..crate::cells::held(shape.clone(), link) };
+        let links = [self.links.clone(), vec![self::link(link, shape, pose); 4]].concat();
+        Self { reference: self.reference.holding(&held), robot: self.robot.holding(held).unwrap(), links }
     }
 
     pub fn random_state(&self, random: &mut Random) -> Vec<f64> {
@@ -125,6 +134,19 @@ pub fn twins(base: Isometry3<f64>) -> Rig {
 }
 
 pub static TWINS: LazyLock<Rig> = LazyLock::new(|| twins(Isometry3::identity()));
+
+/// A robot with each kind of shape in its hand. Most objects are put near that.
+pub static HOLDERS: LazyLock<[Rig; 5]> = LazyLock::new(|| {
+    let (radius, length) = (0.02, 0.08);
+    [
+        block(0.03, 0.05, 0.07),
+        ball(0.03),
+        Shape::Cylinder { radius, length },
+        Shape::Capsule { radius, length },
+        tube(0.02, 0.03, 0.03),
+    ]
+    .map(|shape| TWINS.holding(shape, "left_hand", turned([0.3, 0.0, 0.0], [0.3, 0.5, 0.7])))
+});
 
 /// One chain of convex, hollow, concave, open and dense meshes.
 pub static MESHES: LazyLock<Rig> = LazyLock::new(|| {

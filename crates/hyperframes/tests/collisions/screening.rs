@@ -3,7 +3,7 @@
 use hyperframes::{Checker, LANES, Shape, Wanted};
 use rand::RngExt;
 
-use crate::robots::{ARM, MESHES, TWINS, gantry};
+use crate::robots::{ARM, HOLDERS, MESHES, TWINS, gantry};
 use crate::shapes::{at, object, scene, seeded, tube};
 
 /// Puts one configuration in each of the first lanes.
@@ -18,7 +18,7 @@ pub fn load(checker: &mut Checker, states: &[Vec<f64>]) {
 #[test]
 fn verdicts_match_in_every_mode() {
     let mut verdicts = [0, 0];
-    for (rig, seed) in [&*ARM, &*TWINS, &*MESHES].into_iter().cycle().zip(0..60) {
+    for (rig, seed) in [&*ARM, &*TWINS, &*MESHES].into_iter().chain(&*HOLDERS).cycle().zip(0..120) {
         let random = &mut seeded(seed);
         let states: Vec<_> = (0..LANES).map(|_| rig.random_state(random)).collect();
         let scene = scene(states[..4].iter().map(|q| rig.object_near(random, q, 0.2)));
@@ -78,7 +78,7 @@ fn an_admitted_goal_in_a_tube_is_free_and_its_wall_is_not() {
 #[test]
 fn every_admitted_end_is_free() {
     let mut relaxed = 0;
-    for (rig, seed) in [&*ARM, &*TWINS, &*MESHES].into_iter().cycle().zip(0..900) {
+    for (rig, seed) in [&*ARM, &*TWINS, &*MESHES].into_iter().chain(&*HOLDERS).cycle().zip(0..900) {
         let random = &mut seeded(seed);
         let q = rig.random_state(random);
         let scene = scene([rig.object_near(random, &q, 0.12)]);

@@ -3,10 +3,12 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use hyperframes::{Mesh, Object, Pose, Scene, Shape, Vec3};
+use hyperframes::{Cloud, CloudOptions, Geometry, Mesh, Pose, Scene, Shape, Vec3};
 use nalgebra::{Isometry3, Vector3};
 use rand::RngExt;
 pub use rand_pcg::Pcg64Mcg as Random;
+
+pub type Object = hyperframes::Object<Geometry>;
 
 pub fn seeded(seed: u64) -> Random {
     rand::SeedableRng::seed_from_u64(seed)
@@ -73,6 +75,12 @@ pub fn cup(radius: f64, half: f64) -> Shape {
     lathe(&[&[(0.0, -half), (radius, -half), (radius, half)]], 8)
 }
 
+/// A torus of 384 triangles.
+fn coarse_ring(radius: f64, half: f64) -> Shape {
+    let corners = [(half, 0.0), (0.0, half), (-half, 0.0), (0.0, -half), (half, 0.0)];
+    lathe(&[&corners.map(|(out, up)| (radius + out, up))], 48)
+}
+
 /// A torus of 2,560 triangles.
 pub fn ring(radius: f64, thickness: f64) -> Shape {
     let point = |step: u32| (TAU * f64::from(step % 20) / 20.0).sin_cos();
@@ -81,8 +89,13 @@ pub fn ring(radius: f64, thickness: f64) -> Shape {
     lathe(&[&line], 64)
 }
 
-pub fn object(shape: Shape, pose: Pose<f64>, margin: Option<f64>) -> Object {
-    Object { name: "object".into(), shape, pose, margin }
+/// Spheres at all of `points`.
+pub fn cloud(points: &[[f32; 3]], radius: f64) -> Cloud {
+    Cloud::new(points, &CloudOptions { radius, thinning: Some(0.0), exclude: &[] }).unwrap()
+}
+
+pub fn object(shape: impl Into<Geometry>, pose: Pose<f64>, margin: Option<f64>) -> Object {
+    Object { name: "object".into(), shape: shape.into(), pose, margin }
 }
 
 /// The objects, with their indices added to their names.
@@ -94,16 +107,23 @@ pub fn scene(objects: impl IntoIterator<Item = Object>) -> Scene {
     scene
 }
 
-/// One of six kinds, within `spread` of `near` along each axis. None fits inside a test robot's mesh.
+/// One of ten kinds, with closed and open meshes and a cloud among them, within `spread` of `near` along each axis.
+/// None fits inside a test robot's mesh, nor a link inside it.
 pub fn random_object(random: &mut Random, near: Vec3<f64>, spread: f64) -> Object {
     let size = random.random_range(0.15..0.3);
-    let shape = match random.random_range(0..6) {
-        0 => block(size, 0.1, 0.06),
-        1 => block(size, size, 1e-4),
-        2 => ball(size / 3.0),
-        3 => Shape::Cylinder { radius: 0.05, length: size },
-        4 => Shape::Cylinder { radius: 1e-4, length: size },
-        _ => Shape::Capsule { radius: 0.02, length: size },
+    let mut point = || [size, size, 0.02].map(|length| (length * random.random_range(-0.5..0.5)) as f32);
+    let points = [(); 40].map(|()| point());
+    let shape: Geometry = match random.random_range(0..10) {
+        0 => block(size, 0.1, 0.06).into(),
+        1 => block(size, size, 1e-4).into(),
+        2 => ball(size / 3.0).into(),
+        3 => Shape::Cylinder { radius: 0.05, length: size }.into(),
+        4 => Shape::Cylinder { radius: 1e-4, length: size }.into(),
+        5 => Shape::Capsule { radius: 0.02, length: size }.into(),
+        6 => tube(size / 3.0, size / 3.0 + 0.004, 0.05).into(),
+        7 => cup(size / 2.0, 0.04).into(),
+        8 => coarse_ring(size / 2.0, 0.002).into(),
+        _ => cloud(&points, 0.021).into(),
     };
     let position = [near.x, near.y, near.z].map(|part| part + random.random_range(-spread..spread));
     object(shape, turned(position, std::array::from_fn(|_| random.random_range(-2.0..2.0))), None)

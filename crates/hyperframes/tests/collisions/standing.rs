@@ -3,7 +3,7 @@
 use hyperframes::{Checker, Pair, RobotModel, Scene};
 use nalgebra::Isometry3;
 
-use crate::robots::{ARM, MARGINS, MESHES, Rig, TWINS, gantry, link, tree};
+use crate::robots::{ARM, HOLDERS, MARGINS, MESHES, Rig, TWINS, gantry, link, tree};
 use crate::shapes::{at, ball, block, object, scene, seeded};
 
 fn compare_distances(rig: &Rig, cases: u64) {
@@ -46,6 +46,11 @@ fn distances_between_primitives_match() {
 #[test]
 fn distances_to_meshes_match() {
     compare_distances(&MESHES, 40);
+}
+
+#[test]
+fn distances_to_held_objects_match() {
+    HOLDERS.iter().for_each(|rig| compare_distances(rig, 40));
 }
 
 #[test]

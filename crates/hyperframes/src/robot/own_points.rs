@@ -1,0 +1,76 @@
+//! Taking the robot itself out of a scan of its cell.
+
+use lanes::{LANES, Lanes, Pose, Real, Simd, Vec3, dispatch, set_lanes};
+
+use super::RobotModel;
+use super::layout::Ball;
+use crate::detail::load_points;
+use crate::error::{Error, check_margin, check_pose};
+use crate::traverse::within;
+
+impl RobotModel {
+    /// Removes the points within `padding` metres of the robot at `q`, held objects included, and counts them.
+    /// `frame` is the pose of the points' frame in the world.
+    ///
+    /// It is the spheres that are asked, so a point up to a link's [excess](super::CoveredLink::excess)
+    /// farther away may go too. For `q` to keep its margin from the rest, pad by that and the cloud's radius.
+    pub fn remove_own_points(
+        &self,
+        points: &mut Vec<[f32; 3]>,
+        frame: &Pose<f64>,
+        q: &[f64],
+        padding: f64,
+    ) -> Result<usize, Error> {
+        check_pose("points", frame)?;
+        check_margin("padding", padding)?;
+        if !self.can_place(q) {
+            return Err(Error::State(self.tree.dof(), q.to_vec()));
+        }
+        let mut poses = vec![Pose::default(); self.bodies.len()];
+        self.tree.forward::<f64>((), q, &mut poses);
+        let to_bodies: Vec<_> = poses.iter().map(|pose| pose.relative(frame).narrow()).collect();
+        let (given, mut kept) = (points.len(), 0);
+        dispatch!(simd => for first in (0..given).step_by(LANES) {
+            let (at, lanes) = load_points(simd, &points[first..]);
+            let others = lanes & !self.own_lanes(simd, at, &to_bodies, padding as f32);
+            for lane in set_lanes(others) {
+                points[kept] = points[first + lane];
+                kept += 1;
+            }
+        });
+        points.truncate(kept);
+        Ok(given - kept)
+    }
+
+    #[inline(always)]
+    fn own_lanes<S: Simd>(
+        &self,
+        simd: S,
+        points: Vec3<Lanes<S>>,
+        to_bodies: &[Pose<f32>],
+        padding: f32,
+    ) -> u32 {
+        let mut own = 0;
+        for (body, to_body) in self.bodies.iter().zip(to_bodies) {
+            let points = Pose::broadcast(simd, to_body).apply(points);
+            if inside(points, body.ball, padding) & !own == 0 {
+                continue;
+            }
+            let stored = points.store();
+            for group in &self.groups[body.groups.clone()] {
+                for lane in set_lanes(inside(points, group.ball, padding) & !own) {
+                    let offsets =
+                        Vec3::broadcast(simd, &stored.lane(lane)) - Vec3::load(simd, &group.centres);
+                    let radii = Lanes::load(simd, &group.radii) + Lanes::broadcast(simd, padding);
+                    own |= u32::from(within(offsets.norm_squared(), radii) != 0) << lane;
+                }
+            }
+        }
+        own
+    }
+}
+
+#[inline(always)]
+fn inside<S: Simd>(points: Vec3<Lanes<S>>, ball: Ball, padding: f32) -> u32 {
+    crate::traverse::near_ball(points, Lanes::broadcast(points.x.token(), padding), ball.centre, ball.radius)
+}

@@ -70,7 +70,7 @@ impl BSpline {
         self.control_points.chunks_exact(self.dimension)
     }
 
-    fn row(&self, index: usize) -> &[f64] {
+    pub(crate) fn row(&self, index: usize) -> &[f64] {
         &self.control_points[index * self.dimension..][..self.dimension]
     }
 

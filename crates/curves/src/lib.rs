@@ -7,6 +7,7 @@ mod error;
 mod fit;
 mod peak;
 mod pieces;
+mod splice;
 pub mod timing;
 
 pub use basis::basis;

@@ -61,6 +61,7 @@ impl Tree {
             frames: HashMap::new(),
             frame_names: Vec::new(),
             warnings,
+            source: std::sync::Arc::new((model.clone(), options.clone())),
         };
         for (link, frame) in model.links.iter().zip(frames) {
             tree.add_frame(&link.name, frame)?;

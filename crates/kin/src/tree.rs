@@ -1,6 +1,8 @@
 //! The prepared robot, and what can be looked up in it.
 
+use crate::{Model, TreeOptions};
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use lanes::{Constant, Pose, Real};
 
@@ -18,6 +20,7 @@ pub struct Tree {
     pub(crate) frames: HashMap<String, Frame>,
     pub(crate) frame_names: Vec<String>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) source: Arc<(Model, TreeOptions)>,
 }
 
 /// One entry of `q`.
@@ -142,6 +145,25 @@ impl Tree {
     /// Limits that conflict, and what was done about them. The model keeps its own warnings.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The model that it was made from.
+    pub fn model(&self) -> &Model {
+        &self.source.0
+    }
+
+    /// Options that make this tree again, with its planned joints spelled out.
+    pub fn options(&self) -> TreeOptions {
+        let planned = Some(self.joints.iter().map(|joint| joint.name.clone()).collect());
+        TreeOptions { planned, ..self.source.1.clone() }
+    }
+
+    /// The position of a joint that does not move in this tree.
+    pub fn locked_value(&self, name: &str) -> Option<f64> {
+        match self.drives.get(name)? {
+            Drive::Held(value) => Some(*value),
+            _ => None,
+        }
     }
 
     /// The same robot holding a payload, which is described in the frame of `link`.

@@ -1,5 +1,6 @@
 //! A robot in a scene.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use hyperframes::{Checker, Scene};
@@ -11,12 +12,14 @@ use crate::Robot;
 pub struct Cell {
     pub(crate) robot: Arc<Robot>,
     pub(crate) scene: Scene,
+    /// Of the objects that have one, whether in the scene or held, in kilograms.
+    pub(crate) masses: HashMap<String, f64>,
 }
 
 impl Cell {
     /// Takes a [`Robot`], or an `Arc` of one that other cells share.
     pub fn new(robot: impl Into<Arc<Robot>>, scene: Scene) -> Self {
-        Self { robot: robot.into(), scene }
+        Self { robot: robot.into(), scene, masses: HashMap::new() }
     }
 
     /// The robot.

@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use curves::BSpline;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+
+use crate::State;
 
 /// Where a link must be, in the world.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,23 +46,57 @@ impl PoseGoal {
 
 /// Where a motion ends.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Goal {
+pub enum Reach {
     /// A value for each planned joint.
     Joints(Vec<f64>),
     /// One or more links, all at their poses at once.
     Poses(Vec<PoseGoal>),
+    /// Anywhere that the robot can safely come to rest.
+    Stop,
+}
+
+/// Where a motion ends, and how it arrives. Make one with `into()` from a [`Reach`], a pose or joint values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Goal {
+    /// The place.
+    pub reach: Reach,
+    /// The last part of the way, as a straight line in the frame of the tool (or of the pose's link) at the goal.
+    pub approach: Option<Vector3<f64>>,
+    /// In a program: how the next move leaves this goal, unless it has a `retreat` of its own.
+    pub retreat: Option<Vector3<f64>>,
+    /// The pairs of links and objects that may touch on the approach, and on the next retreat.
+    pub touch: Vec<[String; 2]>,
+    /// Seconds that are added when choosing among goals.
+    pub cost: f64,
+}
+
+impl From<Reach> for Goal {
+    fn from(reach: Reach) -> Self {
+        Self { reach, approach: None, retreat: None, touch: Vec::new(), cost: 0.0 }
+    }
 }
 
 impl From<PoseGoal> for Goal {
     fn from(pose: PoseGoal) -> Self {
-        Self::Poses(vec![pose])
+        Reach::Poses(vec![pose]).into()
     }
 }
 
 impl From<Vec<f64>> for Goal {
     fn from(joints: Vec<f64>) -> Self {
-        Self::Joints(joints)
+        Reach::Joints(joints).into()
     }
+}
+
+/// An axis of the tool that stays near a direction of the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keep {
+    /// In the tool's frame.
+    pub axis: Vector3<f64>,
+    /// In the world.
+    pub direction: Vector3<f64>,
+    /// The greatest angle between them, in radians.
+    pub cone: f64,
 }
 
 /// Where the optimizer's first guess comes from.
@@ -72,13 +109,31 @@ pub enum Seeding {
     Mppi,
 }
 
-/// A motion from rest to rest.
+/// A motion that ends at rest.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     /// A value for each planned joint.
     pub start: Vec<f64>,
+    /// At rest if absent.
+    pub start_velocity: Option<Vec<f64>>,
+    /// Zero if absent.
+    pub start_acceleration: Option<Vec<f64>>,
+    /// The spline and the time that the start was taken from. A stop may keep to its path.
+    pub running: Option<(BSpline, f64)>,
+    /// The first part of the way, as a straight line in the tool's frame at the start.
+    pub retreat: Option<Vector3<f64>>,
+    /// The pairs of links and objects that may touch on the retreat.
+    pub touch: Vec<[String; 2]>,
     /// Alternatives: the motion ends at the one that is quickest to reach.
     pub goals: Vec<Goal>,
+    /// A cone that the tool keeps throughout.
+    pub keep: Option<Keep>,
+    /// The most that the tool's origin may move at, in m/s.
+    pub tool_speed: Option<f64>,
+    /// The share of the velocity, acceleration and jerk limits to use.
+    pub speed_scale: Option<f64>,
+    /// The seconds that the motion must take.
+    pub duration: Option<f64>,
     /// With the rest of the request, it fixes the result.
     pub seed: u64,
     /// When to settle for the best certified result so far. Without it, search ends on a budget of work.
@@ -91,6 +146,37 @@ impl Request {
     /// From `start` to one goal, with the default settings.
     pub fn new(start: impl Into<Vec<f64>>, goal: impl Into<Goal>) -> Self {
         Self { start: start.into(), goals: vec![goal.into()], ..Self::default() }
+    }
+
+    /// From where a running trajectory will be at time `at`, with its velocity and acceleration there.
+    pub fn taking_over(running: &BSpline, at: f64, goal: impl Into<Goal>) -> Self {
+        let is_over = at >= running.knots()[running.knots().len() - 1];
+        let state = if is_over { State::at_rest(running.evaluate(at, 0)) } else { State::on(running, at) };
+        Self {
+            start_velocity: Some(state.velocity),
+            start_acceleration: Some(state.acceleration),
+            running: Some((running.clone(), at)),
+            ..Self::new(state.position, goal)
+        }
+    }
+
+    /// The first key, if any, that means nothing without timing.
+    pub(crate) fn key_that_needs_timing(&self) -> Option<&'static str> {
+        let moves = |rates: &Option<Vec<f64>>| rates.iter().flatten().any(|&rate| rate != 0.0);
+        let keys = [
+            ("start_velocity", moves(&self.start_velocity)),
+            ("start_acceleration", moves(&self.start_acceleration)),
+            ("retreat", self.retreat.is_some()),
+            ("keep", self.keep.is_some()),
+            ("tool_speed", self.tool_speed.is_some()),
+            ("speed_scale", self.speed_scale.is_some()),
+            ("duration", self.duration.is_some()),
+            ("goal.approach", self.goals.iter().any(|goal| goal.approach.is_some())),
+            ("goal.retreat", self.goals.iter().any(|goal| goal.retreat.is_some())),
+            ("goal.cost", self.goals.iter().any(|goal| goal.cost != 0.0)),
+            ("goal = \"stop\"", self.goals.iter().any(|goal| goal.reach == Reach::Stop)),
+        ];
+        keys.into_iter().find(|&(_, is_given)| is_given).map(|(key, _)| key)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use hyperframes::{Link, Margins, RobotModel, Scene};
+use hyperframes::{Held, Link, Margins, RobotModel, Scene};
 use kin::{Frame, Tree};
 
 use crate::limits::LARGEST_VALUE;
@@ -52,6 +52,10 @@ pub struct Robot {
     pub(crate) periodic: Vec<bool>,
     /// About how far a unit of each joint moves the robot, in metres.
     pub(crate) levers: Vec<f64>,
+    /// Whether each joint's damping and friction count toward its effort.
+    pub(crate) has_friction: Vec<bool>,
+    /// The greatest share of an effort limit that has been set aside. `limits` has what is left.
+    pub(crate) torque_reserve: f64,
 }
 
 impl Robot {
@@ -60,16 +64,15 @@ impl Robot {
         let joint_names = parts.tree.joints().iter().map(|joint| joint.name.clone()).collect();
         let member = Member { name: String::new(), joints: 0..parts.tree.dof(), joint_names };
         let margins = Margins { scene: parts.margin, own: parts.self_margin };
-        Self::of_members(parts, vec![(member, margins)])
+        let robot = Self::of_members(parts, vec![(member, margins)])?;
+        robot.check_movable().map(|()| robot)
     }
 
     /// As [`new`](Self::new), for the robots that [`Link::robot`] counts. Their margins replace the parts'.
+    /// No job may be given the result before [`check_movable`](Self::check_movable).
     pub(crate) fn of_members(parts: RobotParts, members: Vec<(Member, Margins)>) -> Result<Self, Failure> {
         let RobotParts { tree, links, ignored_pairs, limits, tool, .. } = parts;
         let (members, margins): (Vec<_>, Vec<_>) = members.into_iter().unzip();
-        if tree.dof() == 0 {
-            return Err(Failure::Invalid("the robot has no joint to plan".into()));
-        }
         limits.validate(&tree)?;
         if let Some(tool) = tool.as_ref().filter(|tool| tree.frame(tool).is_none()) {
             return Err(Failure::Invalid(format!("tool: the robot has no link or frame `{tool}`")));
@@ -83,8 +86,76 @@ impl Robot {
         let bare_member = (0..members.len()).find(is_bare);
         let ranges: Vec<_> = limits.lower.iter().copied().zip(limits.upper.iter().copied()).collect();
         let model = RobotModel::new(tree, links, &ignored_pairs, margins, &ranges)?;
-        let levers = model.levers().into_iter().map(|lever| lever.max(model.cover_excess())).collect();
-        Ok(Self { model, limits, tool, members, bare_member, periodic, levers })
+        let (levers, has_friction) = (levers(&model), vec![false; periodic.len()]);
+        Ok(Self {
+            model,
+            limits,
+            tool,
+            members,
+            bare_member,
+            periodic,
+            levers,
+            has_friction,
+            torque_reserve: 0.0,
+        })
+    }
+
+    /// Counts the URDF's damping and friction toward the effort of these planned joints.
+    pub fn with_friction(mut self, joints: Range<usize>) -> Self {
+        self.has_friction.iter_mut().take(joints.end).skip(joints.start).for_each(|counts| *counts = true);
+        self
+    }
+
+    /// Leaves a share of these planned joints' effort limits unused, for the controller to correct errors with.
+    pub fn with_torque_reserve(mut self, joints: Range<usize>, share: f64) -> Result<Self, Failure> {
+        if !(0.0..1.0).contains(&share) {
+            return Err(Failure::Invalid(format!(
+                "torque_reserve must be at least 0 and below 1, not {share}"
+            )));
+        }
+        self.limits
+            .effort
+            .iter_mut()
+            .take(joints.end)
+            .skip(joints.start)
+            .for_each(|limit| *limit *= 1.0 - share);
+        self.torque_reserve = self.torque_reserve.max(share);
+        Ok(self)
+    }
+
+    /// The same robot with other locked joints or held objects.
+    pub(crate) fn with_model(&self, model: RobotModel) -> Self {
+        Self {
+            levers: levers(&model),
+            model,
+            limits: self.limits.clone(),
+            tool: self.tool.clone(),
+            members: self.members.clone(),
+            periodic: self.periodic.clone(),
+            has_friction: self.has_friction.clone(),
+            ..*self
+        }
+    }
+
+    /// The objects that it holds.
+    pub fn held(&self) -> impl Iterator<Item = &Held> {
+        self.model.links().iter().filter_map(|link| link.held())
+    }
+
+    pub(crate) fn holds(&self, name: &str) -> bool {
+        self.held().any(|held| held.name == name)
+    }
+
+    /// A joint's effort per unit of velocity, and its dry friction; zero unless they count.
+    pub(crate) fn drag(&self, joint: usize) -> (f64, f64) {
+        let kin::PlannedJoint { damping, friction, .. } = self.tree().joints()[joint];
+        if self.has_friction[joint] { (damping, friction) } else { (0.0, 0.0) }
+    }
+
+    /// The effort that overcomes a joint's friction at a velocity.
+    pub(crate) fn friction(&self, joint: usize, velocity: f64) -> f64 {
+        let (damping, dry) = self.drag(joint);
+        damping * velocity + dry.copysign(velocity)
     }
 
     /// The kinematics and dynamics.
@@ -115,6 +186,10 @@ impl Robot {
     /// The frame that pose goals are for, unless they name another.
     pub fn tool(&self) -> Option<&str> {
         self.tool.as_deref()
+    }
+
+    pub(crate) fn check_movable(&self) -> Result<(), Failure> {
+        if self.dof() == 0 { Err(Failure::Invalid("the robot has no joint to plan".into())) } else { Ok(()) }
     }
 
     /// Refuses a scene with objects if a robot has no solids, since nothing could then be proven.
@@ -172,4 +247,8 @@ impl Robot {
         };
         (lower.max(from.min(to) - beyond), upper.min(from.max(to) + beyond))
     }
+}
+
+fn levers(model: &RobotModel) -> Vec<f64> {
+    model.levers().into_iter().map(|lever| lever.max(model.cover_excess())).collect()
 }

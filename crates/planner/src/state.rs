@@ -34,9 +34,3 @@ impl State {
         [&self.position, &self.velocity, &self.acceleration]
     }
 }
-
-impl crate::Robot {
-    pub(crate) fn friction(&self, _: usize, _: f64) -> f64 {
-        0.0
-    }
-}

@@ -4,7 +4,7 @@ use kin::{Frame, Tree, Twist};
 use lanes::{Block, Constant, Lanes, Ordered, Pose, Real, Vec3, dispatch};
 
 /// A unit vector in the tool's body frame, which stays near a unit vector of the world.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cone {
     pub(crate) axis: Vec3<Constant>,
     pub(crate) direction: Vec3<Constant>,
@@ -13,7 +13,7 @@ pub(crate) struct Cone {
 }
 
 /// What a request demands of its tool throughout a motion.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ToolLimits {
     pub(crate) frame: Frame,
     pub(crate) cone: Option<Cone>,

@@ -13,13 +13,3 @@ pub use connect::Connect;
 pub use edges::{Space, Validity};
 pub use path::Path;
 pub use shorten::shorten;
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f64> =
-            std::sync::LazyLock::new(|| std::env::var($name).map_or($default as f64, |v| v.parse().unwrap()));
-        *V
-    }};
-}

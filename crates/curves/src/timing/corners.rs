@@ -50,7 +50,7 @@ pub fn stop_at_corners(dimension: usize, waypoints: &[f64], limits: RateLimits) 
     BSpline::new(3, knots, dimension, points)
 }
 
-fn check_limits(dimension: usize, limits: RateLimits) -> Result<(), Error> {
+pub(super) fn check_limits(dimension: usize, limits: RateLimits) -> Result<(), Error> {
     let RateLimits { velocity, acceleration, jerk } = limits;
     for (what, values) in
         [("velocity limits", velocity), ("acceleration limits", acceleration), ("jerk limits", jerk)]

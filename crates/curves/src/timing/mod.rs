@@ -1,8 +1,10 @@
 //! Time-optimal motion from rest to rest, under limits on velocity, acceleration and jerk.
 
+mod brake;
 mod corners;
 mod s_curve;
 
+pub use brake::brake;
 pub use corners::stop_at_corners;
 pub use s_curve::SCurve;
 

@@ -5,7 +5,7 @@ use tasks::{GoalSpec, PoseGoalSpec, SeedingSpec, Task};
 
 use super::{LoadedRobot, check_frame, invalid, invalid_at};
 use crate::ik::goal_name;
-use crate::{Failure, Goal, IkRequest, PoseGoal, Request, Seeding};
+use crate::{Failure, Goal, IkRequest, PoseGoal, Reach, Request, Seeding};
 
 pub(super) fn plan(task: &Task, robot: &LoadedRobot) -> Result<Request, Failure> {
     let start = start(task, robot)?.ok_or_else(|| invalid("the task has no `start`"))?;
@@ -18,6 +18,7 @@ pub(super) fn plan(task: &Task, robot: &LoadedRobot) -> Result<Request, Failure>
             SeedingSpec::Search => Seeding::Search,
             SeedingSpec::Mppi => Seeding::Mppi,
         },
+        ..Request::default()
     })
 }
 
@@ -40,12 +41,12 @@ fn goals(task: &Task, robot: &LoadedRobot, start: Option<&[f64]>) -> Result<Vec<
     let tree = robot.robot.tree();
     let convert = |(index, goal): (usize, &GoalSpec)| {
         let goal = match goal {
-            GoalSpec::Joints(values) => robot.joint_values(values, start).map(Goal::Joints),
+            GoalSpec::Joints(values) => robot.joint_values(values, start).map(Reach::Joints),
             GoalSpec::Poses(poses) => {
-                poses.iter().map(|spec| pose(spec, tree)).collect::<Result<_, _>>().map(Goal::Poses)
+                poses.iter().map(|spec| pose(spec, tree)).collect::<Result<_, _>>().map(Reach::Poses)
             }
         };
-        goal.map_err(|fault| invalid_at(goal_name(index, task.goals.len()))(fault))
+        goal.map(Goal::from).map_err(|fault| invalid_at(goal_name(index, task.goals.len()))(fault))
     };
     task.goals.iter().enumerate().map(convert).collect()
 }

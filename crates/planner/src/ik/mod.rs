@@ -11,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::limits::check_values;
 use crate::request::Deadline;
-use crate::{Cell, Failure, Goal, IkRequest, Robot};
+use crate::{Cell, Failure, Goal, IkRequest, Reach, Robot};
 pub use open::IkProblem;
 pub(crate) use solver::{Effort, Nearest, Solver};
 pub(crate) use target::Target;
@@ -121,6 +121,7 @@ impl Cell {
         let _span = tracing::info_span!("ik").entered();
         let (robot, count) = (&*self.robot, request.goals.len());
         check_goal_count(count)?;
+        robot.check_can_avoid(&self.scene)?;
         if !(1..=MOST_SOLUTIONS).contains(&request.solutions) {
             return Err(Failure::Invalid(format!(
                 "solutions must be from 1 to {MOST_SOLUTIONS}, not {}",
@@ -130,9 +131,15 @@ impl Cell {
         request.start.as_ref().map(|start| check_values(robot.tree(), "start", start)).transpose()?;
         let near = seed_in_range(robot, request.start.as_deref());
         let target = |(index, goal): (usize, &Goal)| {
-            let target = match goal {
-                Goal::Poses(poses) => Target::new(robot, poses),
-                Goal::Joints(_) => Err("ik needs a `position`, not `joints`".into()),
+            let target = match &goal.reach {
+                _ if goal.approach.or(goal.retreat).is_some()
+                    || !goal.touch.is_empty()
+                    || goal.cost != 0.0 =>
+                {
+                    Err("ik takes no `approach`, `retreat`, `touch` or `cost`".into())
+                }
+                Reach::Poses(poses) => Target::new(robot, poses),
+                _ => Err("ik needs a `position`".into()),
             };
             target
                 .map(|target| (target, Nearest::default()))

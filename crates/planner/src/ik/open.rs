@@ -28,6 +28,7 @@ impl Cell {
     /// The problem of reaching all of `poses` at once.
     pub fn ik_problem(&self, poses: &[PoseGoal]) -> Result<IkProblem<'_>, Failure> {
         let robot = &*self.robot;
+        robot.check_can_avoid(&self.scene)?;
         let target = Target::new(robot, poses).map_err(|fault| Failure::Invalid(format!("goal: {fault}")))?;
         Ok(IkProblem {
             robot,

@@ -32,6 +32,8 @@ pub(super) struct Cost<'a> {
     pub(super) rows: usize,
     pub(super) knots: Vec<f64>,
     pinned: Vec<Pinned>,
+    /// How those move with log T at the last point, if an end is in motion.
+    moves: Option<Variables>,
     lower: Vec<f64>,
     upper: Vec<f64>,
     pub(super) rates: Rates,
@@ -82,6 +84,7 @@ impl<'a> Cost<'a> {
             dof,
             rows,
             pinned,
+            moves: ends.iter().any(|end| end.is_moving()).then(|| zeros.clone()),
             lower: bounds(&robot.limits.lower, duration.ln() - 5.0),
             upper: bounds(&robot.limits.upper, duration.ln() + 5.0),
             rates: Rates::new(&robot.limits, &knots),
@@ -121,9 +124,12 @@ impl<'a> Cost<'a> {
         unpack(x, self.dof, self.rows, &mut self.x);
         let time = self.x.log_time.exp();
         for Pinned { block, powers: [position, velocity, acceleration] } in &self.pinned {
-            self.x.blocks[*block] = WideBlock::from_fn(|lane| {
-                position[lane] + time * (velocity[lane] + time * acceleration[lane])
-            });
+            let at = |lane: usize| position[lane] + time * (velocity[lane] + time * acceleration[lane]);
+            self.x.blocks[*block] = WideBlock::from_fn(at);
+            if let Some(moves) = &mut self.moves {
+                moves.blocks[*block] =
+                    WideBlock::from_fn(|lane| time * (velocity[lane] + 2.0 * time * acceleration[lane]));
+            }
         }
     }
 
@@ -153,14 +159,9 @@ impl<'a> Cost<'a> {
         self.gradient.log_time = 1.0;
         let penalties = self.rates.evaluate(simd, &self.x, &mut self.gradient)
             + self.residuals.total(simd, &mut self.gradient);
-        let time = Wide::broadcast(simd, self.x.log_time.exp());
-        let mut by_time = Wide::splat(simd, 0.0);
-        for Pinned { block, powers: [_, velocity, acceleration] } in &self.pinned {
-            let moves =
-                Wide::load(simd, acceleration).mul_add(time + time, Wide::load(simd, velocity)) * time;
-            by_time = moves.mul_add(Wide::load(simd, &self.gradient.blocks[*block]), by_time);
+        if let Some(moves) = &self.moves {
+            self.gradient.log_time += self.gradient.dot(simd, moves);
         }
-        self.gradient.log_time += by_time.sum();
         pack(&self.gradient, self.dof, self.rows, gradient);
         // Measured from the least log T, the cost is positive and does not depend on the unit of time.
         self.x.log_time - self.lower[x.len() - 1] + penalties
@@ -171,6 +172,9 @@ impl<'a> Cost<'a> {
         self.metric.clear();
         self.rates.stiffen(simd, &mut self.metric);
         self.residuals.stiffen(simd, &self.squared_levers, &mut self.metric);
+        if let Some(moves) = &self.moves {
+            self.metric.tie_to_time(simd, moves);
+        }
         // A control point that is pressed against its joint's limit is not free to move.
         let (zero, wall) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1e9));
         for group in 0..self.dof.div_ceil(WIDE_LANES) {

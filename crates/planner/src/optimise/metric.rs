@@ -24,7 +24,7 @@ impl Variables {
     }
 
     #[inline(always)]
-    fn dot<S: Simd>(&self, simd: S, other: &Self) -> f64 {
+    pub(super) fn dot<S: Simd>(&self, simd: S, other: &Self) -> f64 {
         let mut sum = Wide::splat(simd, 0.0);
         for (a, b) in self.blocks.iter().zip(&other.blocks) {
             sum = Wide::load(simd, a).mul_add(Wide::load(simd, b), sum);
@@ -110,6 +110,25 @@ impl Metric {
         contact.blocks.fill(WideBlock::default());
         contact.log_time = 0.0;
         contact
+    }
+
+    /// Accounts for fixed control points that move with log T, at the rates in `moves`.
+    #[inline(always)]
+    pub(super) fn tie_to_time<S: Simd>(&mut self, simd: S, moves: &Variables) {
+        let before = self.border.dot(simd, moves);
+        for (row, entries) in self.band.iter().enumerate() {
+            for (left, entry) in entries.iter().enumerate().take(row % self.rows + 1) {
+                let entry = Wide::load(simd, entry);
+                add_to(&mut self.border.blocks[row], entry, Wide::load(simd, &moves.blocks[row - left]));
+                if left > 0 {
+                    add_to(&mut self.border.blocks[row - left], entry, Wide::load(simd, &moves.blocks[row]));
+                }
+            }
+        }
+        self.border.log_time += before + self.border.dot(simd, moves);
+        for contact in &mut self.contacts[..self.contact_count] {
+            contact.log_time += contact.dot(simd, moves);
+        }
     }
 
     #[inline(always)]

@@ -16,7 +16,6 @@ use diffusion_opt::{Mppi, MppiSettings};
 use hyperframes::{Checker, Penalty};
 use lanes::LANES;
 use lm_lbfgs::{Lbfgs, LbfgsSettings};
-use search::tune;
 
 use crate::tool::ToolLimits;
 use crate::{Robot, State};
@@ -119,13 +118,16 @@ impl<'a> Optimiser<'a> {
             .map(drop)
     }
 
-    /// Optimises in rounds of rising weights. None if it fails, or clearly cannot get under `to_beat` seconds.
-    pub(crate) fn run(&mut self, checker: &mut Checker, to_beat: f64) -> Option<()> {
+    /// Optimises in rounds of rising weights, for the share `aim` of the limits.
+    /// None if it fails, or clearly cannot get under `to_beat` seconds.
+    pub(crate) fn run(&mut self, checker: &mut Checker, to_beat: f64, aim: f64) -> Option<()> {
+        self.cost.rates.allowed = aim;
         let _span = tracing::info_span!("optimise").entered();
         self.round(checker, SHAPING)?;
         // Under the low weights, rates are this much beyond their limits at least.
         (self.x[self.x.len() - 1].exp() * 1.05 < to_beat).then_some(())?;
-        self.round(checker, SETTLING)
+        self.round(checker, SETTLING)?;
+        if aim < 1.0 { self.tighten(checker, 1.0) } else { Some(()) }
     }
 
     /// Samples more densely around a share of the duration where the proof failed, and optimises again.
@@ -165,11 +167,8 @@ impl<'a> Optimiser<'a> {
         self.cost.rates.weight = rates;
         self.cost.torques.weight = rates / self.cost.knots.len() as f64;
         let depth = round.depth * self.rate_weight.sqrt() * self.spacing;
-        self.cost.samples.weights = Weights {
-            depth: depth / (cushion * cushion),
-            cone: tune!("CONEW", 30) * depth,
-            speed: rates * self.spacing,
-        };
+        self.cost.samples.weights =
+            Weights { depth: depth / (cushion * cushion), cone: 10.0 * depth, speed: rates * self.spacing };
     }
 
     fn round(&mut self, checker: &mut Checker, round: Round) -> Option<()> {

@@ -1,73 +1,119 @@
 //! From a request's goals to the joint values that a motion might end at.
 
 use hyperframes::Checker;
+use nalgebra::UnitQuaternion;
 
 use super::Job;
-use crate::certificate::{End, gravity_overload};
-use crate::failure::describe;
 use crate::ik::{Nearest, Solver, Target, check_goal_count, goal_name};
-use crate::{Failure, Goal, Robot};
+use crate::terms::{Line, Terms};
+use crate::{Failure, Goal, Keep, PoseGoal, Reach, Request, Robot};
+
+/// The share of a cone within which IK puts the tool's axis, where the goal leaves its orientation free.
+const CONE_SHARE: f64 = 0.7;
 
 /// Joint values that reach one of the goals.
 #[derive(Clone, Debug)]
-pub(super) struct Candidate {
-    pub(super) goal: usize,
-    pub(super) joints: Vec<f64>,
-    /// What reaching it would cost without obstacles.
-    pub(super) floor: f64,
+pub(crate) struct Candidate {
+    pub(crate) goal: usize,
+    pub(crate) joints: Vec<f64>,
+    /// What reaching it would cost without obstacles, the goal's own cost included.
+    pub(crate) floor: f64,
     /// Whether pairs that are near there may keep less than their margin.
     pub(super) relax: bool,
 }
 
-/// One of the request's goals, checked against the robot.
-pub(super) enum Checked {
+#[derive(Clone)]
+pub(super) enum Place {
     Joints(Vec<f64>),
     Poses(Target, Nearest),
     /// With the reason.
     Unusable(Failure),
 }
 
+/// One of the request's goals, checked against the cell.
+#[derive(Clone)]
+pub(super) struct Checked {
+    pub(super) place: Place,
+    pub(super) approach: Option<Line>,
+    pub(super) cost: f64,
+}
+
 impl Checked {
-    pub(super) fn end<'a>(&'a self, joints: &'a [f64]) -> End<'a> {
-        match self {
-            Self::Poses(target, _) => End::Poses(target),
-            _ => End::Joints(joints),
-        }
+    pub(super) fn target(&self) -> Option<&Target> {
+        if let Place::Poses(target, _) = &self.place { Some(target) } else { None }
+    }
+
+    /// The pairs that may touch there.
+    pub(super) fn contacts(&self) -> &[hyperframes::Pair] {
+        self.approach.as_ref().map_or(&[], |line| &line.contacts)
     }
 
     /// Why it gave no candidate. Naming the pair that collides takes time, so that is done only if `fully`.
     pub(super) fn fault(&self, robot: &Robot, checker: &mut Checker, name: &str, fully: bool) -> Failure {
-        match self {
-            Self::Unusable(failure) => failure.clone(),
-            Self::Poses(_, nearest) if nearest.was_reached() && !fully => {
-                Failure::NoSolution(format!("{name}: every solution that was found collides"))
+        let reason = match &self.place {
+            Place::Unusable(failure) => return failure.clone(),
+            Place::Poses(_, nearest) if nearest.was_reached() && !fully => {
+                "every solution that was found collides".into()
             }
-            Self::Poses(target, nearest) => {
-                Failure::NoSolution(format!("{name}: {}", nearest.reason(robot, checker, target)))
+            Place::Poses(target, nearest) => {
+                checker.allow_contact(self.contacts());
+                nearest.reason(robot, checker, target)
             }
-            Self::Joints(_) => Failure::NoSolution(format!("{name}: it was not reached")),
-        }
+            Place::Joints(_) => "it was not reached".into(),
+        };
+        checker.forbid_contact();
+        Failure::NoSolution(format!("{name}: {reason}"))
     }
+}
+
+/// A pose of the tool that leaves its orientation free, with its axis put well inside the cone.
+fn within_cone(pose: &PoseGoal, keep: &Keep, robot: &Robot) -> PoseGoal {
+    if pose.orientation.is_some() || pose.link.as_deref().is_some_and(|link| Some(link) != robot.tool()) {
+        return pose.clone();
+    }
+    let (axis, direction) = (keep.axis, keep.direction);
+    let half_turn = || {
+        let across =
+            if axis.x.abs() < axis.z.abs() { nalgebra::Vector3::x() } else { nalgebra::Vector3::z() };
+        UnitQuaternion::from_scaled_axis(axis.cross(&across).normalize() * std::f64::consts::PI)
+    };
+    let orientation = Some(UnitQuaternion::rotation_between(&axis, &direction).unwrap_or_else(half_turn));
+    PoseGoal { orientation, free_axis: Some(axis), angle_tolerance: CONE_SHARE * keep.cone, ..pose.clone() }
 }
 
 impl Job<'_> {
     /// A malformed goal is an error; one that is out of range or in collision is only unusable.
-    pub(super) fn check_goals(&mut self, goals: &[Goal]) -> Result<Vec<Checked>, Failure> {
-        check_goal_count(goals.len())?;
+    pub(super) fn check_goals(&mut self, request: &Request) -> Result<Vec<Checked>, Failure> {
+        check_goal_count(request.goals.len())?;
         let check = |(index, goal): (usize, &Goal)| {
-            let name = goal_name(index, goals.len());
-            match goal {
-                Goal::Poses(poses) => match Target::new(self.robot, poses) {
-                    Ok(target) => Ok(Checked::Poses(target, Nearest::default())),
-                    Err(fault) => Err(Failure::Invalid(format!("{name}: {fault}"))),
-                },
-                Goal::Joints(joints) => {
-                    crate::limits::check_values(self.robot.tree(), &name, joints)?;
-                    Ok(self.admit_joint_goal(&name, joints).map_or_else(Checked::Unusable, Checked::Joints))
+            let name = || goal_name(index, request.goals.len());
+            let invalid = |fault: String| Failure::Invalid(format!("{}: {fault}", name()));
+            let place = match (&goal.reach, &request.keep) {
+                (Reach::Poses(poses), keep) => {
+                    let kept = keep.as_ref().map(|keep| {
+                        poses.iter().map(|pose| within_cone(pose, keep, self.robot)).collect::<Vec<_>>()
+                    });
+                    Place::Poses(
+                        Target::new(self.robot, kept.as_ref().unwrap_or(poses)).map_err(invalid)?,
+                        Nearest::default(),
+                    )
                 }
+                (Reach::Joints(joints), _) => {
+                    crate::limits::check_values(self.robot.tree(), &name(), joints)?;
+                    self.admit_joint_goal(&name(), joints).map_or_else(Place::Unusable, Place::Joints)
+                }
+                (Reach::Stop, _) => return Err(invalid("a stop must be the only goal".into())),
+            };
+            if !(0.0..=1e6).contains(&goal.cost) {
+                return Err(invalid(format!("cost must be between 0 and 1e6 s, not {}", goal.cost)));
             }
+            Ok(Checked {
+                place,
+                approach: Terms::approach(self.robot, &self.checker, goal).map_err(invalid)?,
+                cost: goal.cost,
+            })
         };
-        goals.iter().enumerate().map(check).collect()
+        request.goals.iter().enumerate().map(check).collect()
     }
 
     fn admit_joint_goal(&mut self, name: &str, joints: &[f64]) -> Result<Vec<f64>, Failure> {
@@ -78,62 +124,47 @@ impl Job<'_> {
         Ok(joints)
     }
 
-    /// Prepares the checker's margins for the start and one candidate.
-    pub(super) fn admit_ends(&mut self, candidate: &Candidate, name: &str) -> Result<(), Failure> {
-        self.checker.forget_ends();
-        for (name, joints, relax) in
-            [("start", &self.start, true), (name, &candidate.joints, candidate.relax)]
-        {
-            let contact = self.checker.admit_end(joints, relax).err();
-            contact.map_or(Ok(()), |contact| {
-                Err(Failure::Invalid(format!("{name}: {}", describe(&self.checker, contact))))
-            })?;
-            let overload = gravity_overload(self.robot, joints).filter(|_| self.timed);
-            overload.map_or(Ok(()), |overload| Err(Failure::NoSolution(format!("{name}: {overload}"))))?;
-        }
-        Ok(())
-    }
-
     /// Every goal's candidates, the most promising first.
     pub(super) fn candidates(&mut self, goals: &mut [Checked]) -> Vec<Candidate> {
-        let joint_goals = goals.iter().enumerate().filter_map(|(goal, checked)| match checked {
-            Checked::Joints(joints) => {
-                Some(Candidate { goal, joints: joints.clone(), floor: self.floor(joints), relax: true })
-            }
+        let joint_goals = goals.iter().enumerate().filter_map(|(goal, checked)| match &checked.place {
+            Place::Joints(joints) => Some(Candidate {
+                goal,
+                joints: joints.clone(),
+                floor: self.floor(joints) + checked.cost,
+                relax: true,
+            }),
             _ => None,
         });
         let mut candidates: Vec<_> = joint_goals.collect();
-        if goals.iter().any(|goal| matches!(goal, Checked::Poses(..))) {
+        if goals.iter().any(|goal| goal.target().is_some()) {
             let _span = tracing::info_span!("ik").entered();
             self.checker.forget_ends();
             self.checker.set_ask_solids(true);
-
             let mut solved = self.solve_poses(goals, false);
-            if solved.is_empty()
-                && goals
-                    .iter()
-                    .any(|goal| matches!(goal, Checked::Poses(_, nearest) if nearest.was_reached()))
-            {
+            let was_reached =
+                |goal: &Checked| matches!(&goal.place, Place::Poses(_, nearest) if nearest.was_reached());
+            if solved.is_empty() && goals.iter().any(was_reached) {
                 self.checker.set_ignore_margins(true);
                 solved = self.solve_poses(goals, true);
                 self.checker.set_ignore_margins(false);
             }
+            self.checker.forbid_contact();
             candidates.extend(solved);
         }
         candidates.sort_by(|a, b| a.floor.total_cmp(&b.floor));
         candidates
     }
 
-    /// Brings a pose's solution within tolerance in `f64`.
+    /// Brings a pose's solution within tolerance in `f64`. A start that is there already need not move.
     pub(super) fn polish(
         &self,
         checked: &Checked,
         candidate: &mut Candidate,
         name: &str,
     ) -> Result<(), Failure> {
-        let Checked::Poses(target, _) = checked else { return Ok(()) };
+        let Some(target) = checked.target() else { return Ok(()) };
         if target.miss(self.robot, &self.start).is_within_tolerance() {
-            (candidate.floor, candidate.relax) = (0.0, true);
+            (candidate.floor, candidate.relax) = (checked.cost, true);
             candidate.joints.copy_from_slice(&self.start);
         }
         match Solver::polish(self.robot, target, &mut candidate.joints) {

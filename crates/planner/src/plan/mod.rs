@@ -1,28 +1,39 @@
 //! The `plan` job: from a start to the quickest of some goals.
 
+mod attempts;
 mod goals;
+mod leg;
 mod open;
+mod pace;
+mod passage;
 mod poses;
 mod route;
 mod schedule;
+mod stop;
 mod timing;
 mod validity;
 
+use std::borrow::Cow;
+
+use curves::BSpline;
 use hyperframes::Checker;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 
-use crate::certificate::{Ends, Refusal};
-use crate::failure::describe;
+use crate::certificate::{End, Ends};
 use crate::ik::goal_name;
 use crate::request::Deadline;
-use crate::{Cell, Failure, ProvenPath, Request, Robot, Trajectory};
-use goals::{Candidate, Checked};
+use crate::terms::Terms;
+use crate::{Cell, Failure, ProvenPath, Reach, Request, Robot, Seeding, State, Trajectory};
+use attempts::{Found, Setback};
+pub(crate) use goals::Candidate;
+use leg::Leg;
 pub use open::TrajectoryProblem;
-use route::{Route, Stuck};
-use schedule::Schedule;
 use validity::Strictness;
+
+/// How many more routes may be tried once there is a result: for one goal, and for a list.
+const RETRIES: [usize; 2] = [2, 4];
 
 /// A certified motion to one of a request's goals: a [`Trajectory`], or a [`ProvenPath`] without timing.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,27 +61,92 @@ pub struct RejectedGoal {
 }
 
 impl Cell {
-    /// Plans a near time-optimal trajectory from rest to rest, and certifies it.
+    /// Plans a near time-optimal trajectory that ends at rest, and certifies it.
     pub fn plan(&self, request: &Request) -> Result<Plan, Failure> {
+        self.plan_to(request, None)
+    }
+
+    /// As [`Self::plan`], but to one of [`Self::ends`] if that is given.
+    pub(crate) fn plan_to(&self, request: &Request, end: Option<&Candidate>) -> Result<Plan, Failure> {
         let _span = tracing::info_span!("plan").entered();
-        self.robot.limits.require_rates(self.robot.tree())?;
-        Job::new(self, request, true)?.run(
-            request,
-            if request.goals.len() > 1 { 4 } else { 2 },
-            |job, route, ends, candidate, to_beat| {
-                let trajectory = job.time_route(route, ends, candidate.floor, to_beat)?;
+        let robot = self.robot_for(request)?;
+        let mut job = Job::new(self, &robot, request, true)?;
+        if matches!(&request.goals[..], [goal] if goal.reach == Reach::Stop) {
+            return job.plan_stop(request);
+        }
+        let mut goals = job.check_goals(request)?;
+        let candidates = end.map_or_else(|| job.candidates(&mut goals), |end| vec![end.clone()]);
+        let retries = RETRIES[usize::from(goals.len() > 1 && end.is_none())];
+        let (mut plan, mut candidate) =
+            job.choose(&goals, candidates, retries, |job, leg, budget, to_beat| {
+                let sampled =
+                    (request.seeding == Seeding::Mppi).then(|| job.time_by_sampling(leg, to_beat)).flatten();
+                let trajectory = sampled
+                    .map_or_else(|| job.search_and_time(leg, budget, to_beat), |sampled| Ok(Some(sampled)))?;
                 Ok(trajectory.map(|trajectory| (trajectory.duration(), trajectory)))
-            },
-        )
+            })?;
+        if request.duration.is_some() {
+            let leg =
+                job.leg(&goals[candidate.goal], &mut candidate, &goal_name(plan.goal_index, goals.len()))?;
+            plan.motion = job.fit_duration(plan.motion, request, &leg.ends())?;
+        }
+        Ok(plan)
+    }
+
+    /// Up to `most` of the joint values that a request's motion could end at, the most promising first.
+    /// Their ends and their lines are certified, and the rest of the way is not.
+    pub(crate) fn ends(&self, request: &Request, most: usize) -> Result<Vec<Candidate>, Failure> {
+        let robot = self.robot_for(request)?;
+        let mut job = Job::new(self, &robot, request, true)?;
+        let mut goals = job.check_goals(request)?;
+        let (mut ends, mut barred) = (Vec::new(), Vec::new());
+        for mut candidate in job.candidates(&mut goals) {
+            if ends.len() == most {
+                break;
+            }
+            match job.leg(&goals[candidate.goal], &mut candidate, "goal") {
+                Ok(_) => ends.push(candidate),
+                Err(_) => barred.push(candidate),
+            }
+        }
+        if ends.is_empty() {
+            job.choose(&goals, barred, 0, |_, _, _, _| -> Found<()> { Ok(None) })?;
+        }
+        Ok(ends)
     }
 
     /// Plans straight segments in joint space, and proves them clear. It needs no rate limits.
     pub fn plan_path(&self, request: &Request) -> Result<Plan<ProvenPath>, Failure> {
         let _span = tracing::info_span!("plan").entered();
-        let retries = if request.goals.len() > 1 { 3 } else { 0 };
-        Job::new(self, request, false)?.run(request, retries, |job, route, ends, _, _| {
-            job.prove_route(route, ends).map(|path| Some((path.length(), path)))
-        })
+        if let Some(key) = request.key_that_needs_timing() {
+            return Err(Failure::Invalid(format!("`{key}` needs a timed trajectory, and not a path only")));
+        }
+        let mut job = Job::new(self, &self.robot, request, false)?;
+        let mut goals = job.check_goals(request)?;
+        let (candidates, retries) =
+            (job.candidates(&mut goals), if goals.len() > 1 { RETRIES[1] } else { 0 });
+        let (plan, _) = job.choose(&goals, candidates, retries, |job, leg, budget, _| {
+            let route = job.find_route(leg.runouts(), budget, job.strictness).map_err(Setback::Stuck)?;
+            let path = job.prove_route(&route, &leg.ends()).map_err(Setback::Refused)?;
+            Ok(Some((path.length(), path)))
+        })?;
+        Ok(plan)
+    }
+
+    /// The robot with the limits that a request's timing must keep.
+    pub(crate) fn robot_for(&self, request: &Request) -> Result<Cow<'_, Robot>, Failure> {
+        self.robot.limits.require_rates(self.robot.tree())?;
+        let Some(share) = request.speed_scale else { return Ok(Cow::Borrowed(&self.robot)) };
+        if !(1e-4..=1.0).contains(&share) {
+            return Err(Failure::Invalid(format!("speed_scale must be between 0.0001 and 1, not {share}")));
+        }
+        let mut robot = Robot::clone(&self.robot);
+        let limits = &mut robot.limits;
+        [&mut limits.velocity, &mut limits.acceleration, &mut limits.jerk]
+            .into_iter()
+            .flatten()
+            .for_each(|limit| *limit *= share);
+        Ok(Cow::Owned(robot))
     }
 }
 
@@ -79,168 +155,83 @@ struct Job<'a> {
     robot: &'a Robot,
     checker: Checker<'a>,
     start: Vec<f64>,
+    /// Those that hold for every goal.
+    terms: Terms,
+    running: Option<(BSpline, f64)>,
     /// Whether the cost is time, and not length.
     timed: bool,
     random: Pcg64Mcg,
     deadline: Deadline,
     strictness: Strictness,
+    /// Whether more than the joints' rates held the last motion back. Its distance from the floor then
+    /// says nothing about its route.
+    was_held_back: bool,
     /// Batches that searches have judged since this was last read.
     searched: usize,
     notes: Vec<String>,
 }
 
-/// What became of a goal's candidates.
-enum Outcome {
-    /// With the least cost without obstacles.
-    Untried(f64),
-    Failed(Failure),
-    Stuck(Stuck),
-    /// A motion was found that costs at least this.
-    Reached(f64),
-}
-
 impl<'a> Job<'a> {
-    fn new(cell: &'a Cell, request: &Request, timed: bool) -> Result<Self, Failure> {
-        let (robot, mut notes) = (&*cell.robot, Vec::new());
+    fn new(cell: &'a Cell, robot: &'a Robot, request: &Request, timed: bool) -> Result<Self, Failure> {
+        robot.check_can_avoid(&cell.scene)?;
+        let (checker, mut notes) = (cell.checker(), Vec::new());
         let start = robot.limits.admit(robot.tree(), "start", &request.start, &mut notes)?;
-        let (random, deadline) = (Pcg64Mcg::seed_from_u64(request.seed), Deadline::after(request.timeout));
+        if let Some(seconds) = request.duration.filter(|seconds| !(0.0..=1e6).contains(seconds)) {
+            return Err(Failure::Invalid(format!("duration must be between 0 and 1e6 s, not {seconds}")));
+        }
         Ok(Self {
+            terms: Terms::of(robot, &checker, request, &start).map_err(Failure::Invalid)?,
+            running: request.running.clone().filter(|(running, _)| running.dimension() == robot.dof()),
+            random: Pcg64Mcg::seed_from_u64(request.seed),
+            deadline: Deadline::after(request.timeout),
+            strictness: Strictness::default(),
+            was_held_back: false,
+            searched: 0,
             robot,
-            checker: cell.checker(),
+            checker,
             start,
             timed,
-            random,
-            deadline,
-            strictness: Strictness::default(),
-            searched: 0,
             notes,
         })
     }
 
-    /// Tries candidates until the schedule is content. `finish` turns a route into a motion and its
-    /// cost, or into nothing if it cannot beat the cost that it is given.
-    fn run<M>(
-        mut self,
+    fn search_and_time(
+        &mut self,
+        leg: &Leg,
+        budget: usize,
+        to_beat: f64,
+    ) -> Result<Option<Trajectory>, Setback> {
+        let route = self.find_route(leg.runouts(), budget, self.strictness).map_err(Setback::Stuck)?;
+        self.time_route(&route, leg, to_beat).map_err(Setback::Refused)
+    }
+
+    fn plan_stop(mut self, request: &Request) -> Result<Plan, Failure> {
+        Terms::approach(self.robot, &self.checker, &request.goals[0]).map_err(Failure::Invalid)?;
+        let terms = Terms { lines: Default::default(), ..self.terms.clone() };
+        let state = terms.moving_start.clone().unwrap_or_else(|| State::at_rest(self.start.clone()));
+        self.admit(&terms, 0, ("start", &state.position), true)?;
+        // Only where it finds no stop that keeps the margins does it settle for one that ends nearer.
+        let stop = self.stop(&state, false).or_else(|_| self.stop(&state, true));
+        let stop = stop.map_err(|refusal| {
+            Failure::NoSolution(format!("the robot cannot brake in time: {}", refusal.reason(&self.checker)))
+        })?;
+        let last = stop.spline().evaluate(f64::MAX, 0);
+        let motion = self.fit_duration(
+            stop,
+            request,
+            &Ends { start: &state.position, goal: End::Joints(&last), terms: &terms },
+        )?;
+        Ok(Plan { motion, goal_index: 0, rejected_goals: Vec::new(), cut_short: false, notes: self.notes })
+    }
+
+    fn fit_duration(
+        &mut self,
+        quickest: Trajectory,
         request: &Request,
-        retries: usize,
-        finish: impl Fn(&mut Self, &Route, &Ends, &Candidate, f64) -> Result<Option<(f64, M)>, Refusal>,
-    ) -> Result<Plan<M>, Failure> {
-        let mut goals = self.check_goals(&request.goals)?;
-        let mut candidates = self.candidates(&mut goals);
-        let mut outcomes: Vec<Option<Outcome>> = goals.iter().map(|_| None).collect();
-        for candidate in &candidates {
-            outcomes[candidate.goal].get_or_insert(Outcome::Untried(candidate.floor));
-        }
-        let mut schedule = Schedule::new(candidates.iter().map(|candidate| candidate.floor), retries);
-        let (start, mut best, mut first) = (self.start.clone(), None, true);
-        while let Some(attempt) =
-            schedule.next().filter(|_| std::mem::take(&mut first) || !self.deadline.has_passed())
-        {
-            let candidate = &mut candidates[attempt.candidate];
-            let (goal, name) = (&goals[candidate.goal], goal_name(candidate.goal, goals.len()));
-            self.checker.set_ask_solids(attempt.tight);
-
-            let outcome = if let Err(failure) =
-                self.polish(goal, candidate, &name).and_then(|()| self.admit_ends(candidate, &name))
-            {
-                schedule.drop_candidate(attempt.candidate);
-                Outcome::Failed(failure)
-            } else {
-                let ends = Ends { start: &start, goal: goal.end(&candidate.joints) };
-                let route = self.find_route(&start, &candidate.joints, attempt.budget, self.strictness);
-                let outcome =
-                    match route.map(|route| finish(&mut self, &route, &ends, candidate, schedule.best)) {
-                        Err(stuck) => Outcome::Stuck(stuck),
-                        Ok(Err(refusal)) => Outcome::Failed(Failure::NoSolution(format!(
-                            "{name}: {}",
-                            refusal.reason(&self.checker)
-                        ))),
-                        Ok(Ok(None)) => Outcome::Reached(schedule.best.max(candidate.floor)),
-                        Ok(Ok(Some((cost, motion)))) => {
-                            if cost < schedule.best {
-                                best = Some((candidate.goal, motion));
-                            }
-                            Outcome::Reached(cost)
-                        }
-                    };
-                let cost = if let Outcome::Reached(cost) = outcome { Some(cost) } else { None };
-                schedule.record(attempt, std::mem::take(&mut self.searched), cost);
-                outcome
-            };
-            let known = &mut outcomes[candidate.goal];
-            if known.as_ref().is_none_or(|known| known.rank() <= outcome.rank()) {
-                *known = Some(outcome);
-            }
-        }
-        self.conclude(&goals, outcomes, best)
-    }
-
-    fn conclude<M>(
-        mut self,
-        goals: &[Checked],
-        outcomes: Vec<Option<Outcome>>,
-        best: Option<(usize, M)>,
-    ) -> Result<Plan<M>, Failure> {
-        let Some((goal_index, motion)) = best else {
-            if let Some(&contact) = self.checker.contacts(&self.start).first() {
-                return Err(Failure::Invalid(format!("start: {}", describe(&self.checker, contact))));
-            }
-            // The goal that came nearest to success speaks for the list.
-            let rank = |index: &usize| {
-                (outcomes[*index].as_ref().map(Outcome::rank), matches!(goals[*index], Checked::Poses(..)))
-            };
-            let index = (0..goals.len()).rev().max_by_key(rank).unwrap_or(0);
-            let mut failure = self.fault(goals, index, outcomes[index].as_ref(), true);
-            let (Failure::Invalid(reason) | Failure::NoSolution(reason)) = &mut failure;
-            if goals.len() > 1 {
-                *reason = format!("none of the {} goals was reached; {reason}", goals.len());
-            }
-            if self.deadline.cut_short {
-                *reason = format!("the timeout came first; {reason}");
-            }
-            return Err(failure);
-        };
-        let others = (0..goals.len()).filter(|&index| index != goal_index);
-        let reject = |index: usize| RejectedGoal {
-            index,
-            reason: self.fault(goals, index, outcomes[index].as_ref(), false).to_string(),
-        };
-        let rejected_goals = others.map(reject).collect();
-        Ok(Plan { motion, goal_index, rejected_goals, cut_short: self.deadline.cut_short, notes: self.notes })
-    }
-
-    /// Why the plan does not go to a goal.
-    fn fault(&mut self, goals: &[Checked], index: usize, outcome: Option<&Outcome>, fully: bool) -> Failure {
-        let name = goal_name(index, goals.len());
-        let (measure, unit) = if self.timed { ("takes", " s") } else { ("has a length of", "") };
-        let reason = match outcome {
-            None => return goals[index].fault(self.robot, &mut self.checker, &name, fully),
-            // The planner chose these joints, so their collision is not the user's mistake.
-            Some(Outcome::Failed(failure)) if matches!(goals[index], Checked::Poses(..)) => {
-                return Failure::NoSolution(failure.to_string());
-            }
-            Some(Outcome::Failed(failure)) => return failure.clone(),
-            Some(Outcome::Untried(floor)) => {
-                format!("even without obstacles, the motion {measure} {floor:.3}{unit}")
-            }
-            Some(Outcome::Reached(cost)) => {
-                format!("the motion that was found {measure} at least {cost:.3}{unit}")
-            }
-            Some(Outcome::Stuck(stuck)) => format!("no path was found: {}", self.explain(stuck)),
-        };
-        Failure::NoSolution(format!("{name}: {reason}"))
-    }
-}
-
-impl Outcome {
-    /// Higher says more about why a goal is hard.
-    fn rank(&self) -> u8 {
-        match self {
-            Self::Untried(_) => 0,
-            Self::Failed(Failure::Invalid(_)) => 1,
-            Self::Stuck(_) => 2,
-            Self::Failed(Failure::NoSolution(_)) => 3,
-            Self::Reached(_) => 4,
-        }
+        ends: &Ends,
+    ) -> Result<Trajectory, Failure> {
+        let Some(seconds) = request.duration else { return Ok(quickest) };
+        self.last_for(&quickest, seconds, ends)
+            .map_err(|refusal| Failure::NoSolution(refusal.reason(&self.checker)))
     }
 }

@@ -4,10 +4,9 @@ use lm_lbfgs::LbfgsSettings;
 use problem::{Constrained, Objective};
 
 use super::Job;
-use super::goals::{Candidate, Checked};
-use crate::certificate::{Ends, Refusal};
+use super::leg::Leg;
 use crate::optimise::Optimiser;
-use crate::{Cell, Failure, Request, State, Trajectory};
+use crate::{Cell, Failure, Request, Trajectory};
 
 /// Batches of states that the search for the first guess may judge.
 const SEARCH_BUDGET: usize = 100_000;
@@ -19,32 +18,29 @@ const SEARCH_BUDGET: usize = 100_000;
 pub struct TrajectoryProblem<'a> {
     job: Job<'a>,
     optimiser: Optimiser<'a>,
-    goal: Checked,
-    candidate: Candidate,
+    leg: Leg,
     first_guess: Vec<f64>,
 }
 
 impl Cell {
     /// Chooses the most promising end of a request, and searches for a first guess.
+    ///
+    /// The request is for a plain motion from rest to rest: it has no keys that constrain its timing.
     pub fn trajectory_problem(&self, request: &Request) -> Result<TrajectoryProblem<'_>, Failure> {
-        self.robot.limits.require_rates(self.robot.tree())?;
-        let mut job = Job::new(self, request, true)?;
-        let mut goals = job.check_goals(&request.goals)?;
-        let Some(mut candidate) = job.candidates(&mut goals).into_iter().next() else {
-            return Err(job.fault(&goals, 0, None, true));
-        };
-        let goal = goals.swap_remove(candidate.goal);
-        job.polish(&goal, &mut candidate, "goal")?;
-        job.admit_ends(&candidate, "goal")?;
-        if candidate.floor == 0.0 {
-            return Err(Failure::Invalid("the start is at the goal, so there is nothing to optimise".into()));
+        if let Some(key) = request.key_that_needs_timing() {
+            return Err(Failure::Invalid(format!("the trajectory problem does not take `{key}`")));
         }
-        let ends = [State::at_rest(job.start.clone()), State::at_rest(candidate.joints.clone())];
-        let route = job.find_route(&ends[0].position, &ends[1].position, SEARCH_BUDGET, job.strictness);
+        let mut candidate = self.ends(request, 1)?.swap_remove(0);
+        let mut job = Job::new(self, &self.robot, request, true)?;
+        let goals = job.check_goals(request)?;
+        let leg = job.leg(&goals[candidate.goal], &mut candidate, "goal")?;
+        let route = job.find_route(leg.runouts(), SEARCH_BUDGET, job.strictness);
         let route = route.map_err(|stuck| Failure::NoSolution(job.explain(&stuck)))?;
-        let optimiser = Optimiser::along(job.robot, &mut job.checker, &route, ends.each_ref(), None);
-        let first_guess = optimiser.variables().to_vec();
-        Ok(TrajectoryProblem { job, optimiser, goal, candidate, first_guess })
+        let optimiser = job.optimiser(&route, &leg);
+        let optimiser = optimiser.ok_or_else(|| {
+            Failure::Invalid("the start is at the goal, so there is nothing to optimise".into())
+        })?;
+        Ok(TrajectoryProblem { first_guess: optimiser.variables().to_vec(), job, optimiser, leg })
     }
 }
 
@@ -62,7 +58,7 @@ impl TrajectoryProblem<'_> {
     /// What `plan`'s own rounds of rising penalties make of the first guess, before any repair. A second
     /// call goes on from there.
     pub fn optimise(&mut self) -> Option<Vec<f64>> {
-        self.optimiser.run(&mut self.job.checker, f64::INFINITY)?;
+        self.optimiser.run(&mut self.job.checker, f64::INFINITY, 1.0)?;
         Some(self.optimiser.variables().to_vec())
     }
 
@@ -83,10 +79,10 @@ impl TrajectoryProblem<'_> {
         let spline = spline.ok_or_else(|| {
             Failure::Invalid("the variables are not finite, or not as many as the first guess's".into())
         })?;
-        let start = self.job.start.clone();
-        let ends = Ends { start: &start, goal: self.goal.end(&self.candidate.joints) };
-        let certified =
-            self.job.onto_limits(spline).and_then(|spline| self.job.certify_slowing(spline, &ends));
-        certified.map_err(|refusal: Refusal| Failure::NoSolution(refusal.reason(&self.job.checker)))
+        let certified = self
+            .job
+            .onto_limits(spline, 1.0)
+            .and_then(|spline| self.job.certify_slowing(spline, &self.leg.ends()));
+        certified.map_err(|refusal| Failure::NoSolution(refusal.reason(&self.job.checker)))
     }
 }

@@ -3,7 +3,7 @@
 use lanes::LANES;
 
 use super::Job;
-use super::goals::{Candidate, Checked};
+use super::goals::{Candidate, Checked, Place};
 use crate::ik::{Effort, PATIENCE, Solver, differ};
 
 /// Rounds of sixteen seeds that are shared among the goals before any solution is settled for.
@@ -48,20 +48,25 @@ impl PoseSearch<'_, '_> {
                 .iter_mut()
                 .enumerate()
                 .filter_map(|(index, goal)| match goal {
-                    Checked::Poses(target, nearest) => Some((index, (&*target, nearest))),
+                    Checked { place: Place::Poses(target, nearest), approach, .. } => Some((
+                        index,
+                        approach.as_ref().map_or(&[][..], |line| &line.contacts),
+                        (&*target, nearest),
+                    )),
                     _ => None,
                 })
                 .peekable();
-            while let Some((index, first)) =
+            while let Some((index, contacts, first)) =
                 posed.next().filter(|_| self.found.is_empty() || !self.job.deadline.has_passed())
             {
                 let (mut indices, mut batch) = (vec![index], vec![first]);
-                while let Some((index, goal)) =
-                    posed.next_if(|(_, goal)| batch.len() < LANES && goal.0.is_like(batch[0].0))
-                {
+                while let Some((index, _, goal)) = posed.next_if(|(_, own, goal)| {
+                    batch.len() < LANES && *own == contacts && goal.0.is_like(batch[0].0)
+                }) {
                     indices.push(index);
                     batch.push(goal);
                 }
+                self.job.checker.allow_contact(contacts);
                 self.solver.scatter(self.start, |_| spread, &mut self.job.random);
                 let (found, relax) = (&mut self.found, self.relax);
                 self.solver.solve_each(&mut batch, &mut self.job.checker, |lane, joints| {
@@ -104,7 +109,8 @@ impl PoseSearch<'_, '_> {
     }
 
     fn solve(&mut self, goal: usize, effort: Effort) {
-        let Checked::Poses(target, nearest) = &mut self.goals[goal] else { return };
+        self.job.checker.allow_contact(self.goals[goal].contacts());
+        let Place::Poses(target, nearest) = &mut self.goals[goal].place else { return };
         let (found, relax) = (&mut self.found, self.relax);
         let keep = |joints| found.push(Candidate { goal, joints, floor: f64::NAN, relax });
         self.solver.solve(target, &mut self.job.checker, effort, nearest, keep);
@@ -112,7 +118,7 @@ impl PoseSearch<'_, '_> {
 
     fn sort(&mut self) {
         for candidate in self.found.iter_mut().filter(|candidate| candidate.floor.is_nan()) {
-            candidate.floor = self.job.floor(&candidate.joints);
+            candidate.floor = self.job.floor(&candidate.joints) + self.goals[candidate.goal].cost;
         }
         self.found.sort_by(|a, b| a.floor.total_cmp(&b.floor));
     }

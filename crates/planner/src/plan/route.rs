@@ -30,8 +30,7 @@ impl Job<'_> {
     /// Searches and shortens, adding the batches that it judges to `self.searched`.
     pub(super) fn find_route(
         &mut self,
-        from: &[f64],
-        to: &[f64],
+        [from, to]: [&[f64]; 2],
         budget: usize,
         strictness: Strictness,
     ) -> Result<Route, Stuck> {
@@ -51,7 +50,7 @@ impl Job<'_> {
                 .map(|lever| (lever.max(LEAST_LEVER * robot.model.cover_excess()) / step) as f32)
                 .collect(),
         };
-        let mut validity = FreeSpace { robot, checker: &mut self.checker, strictness };
+        let mut validity = FreeSpace::new(robot, &mut self.checker, strictness, self.terms.tool);
         let mut connect = Connect::new(&space, &narrow(from), &narrow(to));
         let mut found = connect.run(&mut validity, &mut self.random, CLOCK_INTERVAL.min(budget));
         while found.is_none() && connect.spent() < budget && !self.deadline.has_passed() {
@@ -100,7 +99,7 @@ impl Job<'_> {
             let Err(violation) = self.prepend(&mut proof, waypoint, MOST_BENDS) else { continue };
             let strictness = Strictness { proven_edges: true, ..self.strictness };
             let detour = self
-                .find_route(waypoint, proof.head(), REPAIR_BUDGET, strictness)
+                .find_route([waypoint, proof.head()], REPAIR_BUDGET, strictness)
                 .map_err(|_| Refusal::Collision(violation))?;
             let mut earlier = detour.iter().rev().skip(1);
             earlier

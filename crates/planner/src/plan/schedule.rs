@@ -61,7 +61,12 @@ impl Schedule {
         self.spent += spent;
         if let Some(cost) = cost {
             self.best = self.best.min(cost);
-            *hope = hope.max(*hope + (cost - *hope) * DISAPPOINTMENT);
+            // A straight line that was free at once would only be found again.
+            *hope = hope.max(if spent <= 1 {
+                cost
+            } else {
+                hope.min(cost) + (cost - *hope).max(0.0) * DISAPPOINTMENT
+            });
         } else {
             self.failures += 1;
             self.spent += FAILURE_CHARGE;

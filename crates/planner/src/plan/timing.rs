@@ -3,135 +3,134 @@
 use curves::BSpline;
 use curves::timing::stop_at_corners;
 use hyperframes::Violation;
+use rand::Rng;
 
 use super::Job;
+use super::leg::Leg;
+use super::pace::untimable;
 use super::route::Route;
 use crate::Trajectory;
-use crate::certificate::{Ends, Refusal, certify, time_scale, torque_time_scale};
+use crate::certificate::{End, Ends, Refusal};
 use crate::optimise::Optimiser;
 
-/// How often the optimizer is sent back to work on a place where the proof failed.
-const MOST_REPAIRS: usize = 4;
-/// A straight move that is within this share of the least possible time is not worth optimising.
+/// How often the optimizer is sent back to work on what the certifier objected to.
+const MOST_REPAIRS: usize = 5;
+/// A straight move that is within this factor of the least possible time is not worth optimising.
 const STRAIGHT_ENOUGH: f64 = 1.005;
+/// Torque is put in the optimizer's cost if it would slow the motion by this factor more than the rates do.
+const TORQUE_BINDS: f64 = 1.015;
+/// The share of the limits that the optimizer first aims for, where time cannot be scaled afterwards.
+const UNSCALED_AIM: f64 = 0.985;
 
-impl Job<'_> {
-    /// The best trajectory that a route leads to, if it is quicker than `to_beat`. `floor` is the least
-    /// time without obstacles.
+/// The parts that are there, one after another.
+fn join(before: Option<&BSpline>, free: BSpline, after: Option<&BSpline>) -> Result<BSpline, Refusal> {
+    let spline = before.map_or(Ok(free.clone()), |before| before.then(&free));
+    spline.and_then(|spline| after.map_or(Ok(spline.clone()), |after| spline.then(after))).map_err(untimable)
+}
+
+impl<'a> Job<'a> {
+    /// The best trajectory that a route leads to, if it is quicker than `to_beat`.
     pub(super) fn time_route(
         &mut self,
         route: &Route,
-        ends: &Ends,
-        floor: f64,
+        leg: &Leg,
         to_beat: f64,
     ) -> Result<Option<Trajectory>, Refusal> {
         let mut best = None;
-        if route.len() == 2 {
-            best = self.time_with_stops(route, ends).ok();
+        self.was_held_back = !leg.is_plain() || leg.terms.tool.is_some_and(|tool| tool.speed.is_some());
+        if route.len() == 2 && leg.is_plain() {
+            best = self.time_with_stops(route, leg).ok();
         }
         let to_beat = best.as_ref().map_or(to_beat, |straight| straight.duration().min(to_beat));
-        if to_beat > floor * STRAIGHT_ENOUGH && !self.deadline.has_passed() {
-            let mut optimiser = Optimiser::along(
-                self.robot,
-                &mut self.checker,
-                route,
-                [
-                    &crate::State::at_rest(route[0].clone()),
-                    &crate::State::at_rest(route[route.len() - 1].clone()),
-                ],
-                None,
-            );
-            best = self.optimise(&mut optimiser, ends, to_beat).or(best);
+        if to_beat > leg.floor * STRAIGHT_ENOUGH && !self.deadline.has_passed() {
+            best = self
+                .optimiser(route, leg)
+                .and_then(|mut optimiser| self.optimise(&mut optimiser, leg, to_beat))
+                .or(best);
         }
         if best.is_none() && to_beat.is_infinite() {
             // A route that was found is never lost: it is proven as it is, and run with a stop at each corner.
-            let path = self.prove_route(route, ends)?;
-            best = Some(self.time_with_stops(path.waypoints(), ends)?);
+            let route = leg.route_between_stops(route).map_err(Refusal::Other)?;
+            let ends = Ends {
+                start: &route[0],
+                goal: End::Joints(&route[route.len() - 1]),
+                terms: &Default::default(),
+            };
+            let path = self.prove_route(&route, &ends)?;
+            best = Some(self.time_with_stops(path.waypoints(), leg)?);
         }
         Ok(best)
     }
 
+    /// A trajectory without search: the straight line, bent out of collision by MPPI.
+    pub(super) fn time_by_sampling(&mut self, leg: &Leg, to_beat: f64) -> Option<Trajectory> {
+        let mut optimiser = self.optimiser(&leg.runouts().map(<[f64]>::to_vec).to_vec(), leg)?;
+        optimiser.scout(&mut self.checker, self.random.next_u64())?;
+        self.optimise(&mut optimiser, leg, to_beat)
+    }
+
+    /// None if there is no distance to go.
+    pub(super) fn optimiser(&mut self, route: &Route, leg: &Leg) -> Option<Optimiser<'a>> {
+        let ends = leg.passages.each_ref().map(|passage| &passage.junction);
+        let mut route = [&[ends[0].position.clone()], &route[..], &[ends[1].position.clone()]].concat();
+        route.dedup();
+        (route.len() > 1)
+            .then(|| Optimiser::along(self.robot, &mut self.checker, &route, ends, self.terms.tool))
+    }
+
     /// Optimises and certifies, giving up on a trajectory that is no quicker than `to_beat`.
-    pub(super) fn optimise(
-        &mut self,
-        optimiser: &mut Optimiser,
-        ends: &Ends,
-        to_beat: f64,
-    ) -> Option<Trajectory> {
-        optimiser.run(&mut self.checker, to_beat)?;
+    fn optimise(&mut self, optimiser: &mut Optimiser, leg: &Leg, to_beat: f64) -> Option<Trajectory> {
+        let [before, after] = leg.passages.each_ref().map(|passage| passage.flying.as_ref());
+        let [lead, tail] = [before, after].map(|part| part.map_or(0.0, BSpline::duration));
+        let is_scalable = leg.terms.moving_start.is_none();
+        optimiser.run(
+            &mut self.checker,
+            to_beat - lead - tail,
+            if is_scalable { 1.0 } else { UNSCALED_AIM },
+        )?;
+        let mut minds_torque = !self.robot.limits.has_effort();
         for _ in 0..=MOST_REPAIRS {
-            let spline =
-                self.onto_limits(optimiser.spline()?).ok().filter(|spline| spline.duration() < to_beat)?;
-            let duration = spline.duration();
-            match self.certify_slowing(spline, ends) {
+            let free = optimiser.spline()?;
+            let seconds = free.duration();
+            let mut spline = join(before, free, after).ok()?;
+            let [by_rates, sampled] = self.time_scales(&spline).ok()?;
+            if !minds_torque && sampled > if is_scalable { by_rates * TORQUE_BINDS } else { 1.0 } {
+                (minds_torque, self.was_held_back) = (true, true);
+                optimiser.respect_torque(&mut self.checker)?;
+                continue;
+            }
+            let scale = if is_scalable { by_rates.max(sampled) } else { 1.0 };
+            spline.scale_time(scale).ok().filter(|()| spline.duration() < to_beat)?;
+            match self.certify_slowing(spline, &leg.ends()) {
                 Ok(trajectory) => {
                     return Some(trajectory).filter(|trajectory| trajectory.duration() < to_beat);
                 }
-                Err(Refusal::Collision(Violation::TooNear { at, proximity }))
-                    if !self.deadline.has_passed() =>
-                {
-                    tracing::debug!(at = at / duration, pair = ?self.checker.names(proximity.pair), proximity.distance, "repair");
-                    optimiser.repair(&mut self.checker, at / duration)?;
+                Err(_) if self.deadline.has_passed() => break,
+                Err(refusal) if refusal.is_too_fast() && !is_scalable => {
+                    optimiser
+                        .tighten(&mut self.checker, (0.997 / by_rates.max(sampled)).clamp(0.95, 0.997))?;
                 }
-                Err(_) => break,
+                Err(refusal) => {
+                    let at = match &refusal {
+                        Refusal::Collision(Violation::TooNear { at, .. }) => *at,
+                        Refusal::Breaks(fault) if fault.condition == "keep" => fault.at?,
+                        _ => break,
+                    };
+                    tracing::debug!(reason = refusal.reason(&self.checker), "repair");
+                    optimiser.repair(&mut self.checker, ((at / scale - lead) / seconds).clamp(0.0, 1.0))?;
+                }
             }
         }
         tracing::debug!("optimisation failed");
         None
     }
 
-    fn time_with_stops(&mut self, waypoints: &[Vec<f64>], ends: &Ends) -> Result<Trajectory, Refusal> {
-        let spline = stop_at_corners(self.robot.dof(), &waypoints.concat(), self.robot.limits.rate_limits())
+    fn time_with_stops(&mut self, waypoints: &[Vec<f64>], leg: &Leg) -> Result<Trajectory, Refusal> {
+        let free = stop_at_corners(self.robot.dof(), &waypoints.concat(), self.robot.limits.rate_limits())
             .map_err(untimable)?;
-        let spline = self.onto_limits(spline)?;
-        self.certify_slowing(spline, ends)
+        // Only here can time be stretched if the start is moving, so it is done generously.
+        let free = self.onto_limits(free, if leg.terms.moving_start.is_some() { 1.02 } else { 1.0 })?;
+        let [before, after] = leg.stops().map_err(Refusal::Other)?;
+        self.certify_slowing(join(before, free, after)?, &leg.ends())
     }
-
-    /// Scales time until the nearest limit is just met.
-    pub(super) fn onto_limits(&mut self, mut spline: BSpline) -> Result<BSpline, Refusal> {
-        if spline.duration() > 0.0 {
-            spline.scale_time(time_scale(self.robot, &spline)).map_err(untimable)?;
-            self.slow_for_torque(&mut spline, 2, 1.003)?;
-        }
-        Ok(spline)
-    }
-
-    /// Slows a spline whose sampled torques are too great, with `reserve` for what lies between samples.
-    fn slow_for_torque(
-        &mut self,
-        spline: &mut BSpline,
-        samples_per_piece: usize,
-        reserve: f64,
-    ) -> Result<(), Refusal> {
-        if !self.robot.limits.has_effort() {
-            return Ok(());
-        }
-        let scale = torque_time_scale(self.robot, spline, samples_per_piece).map_err(|overload| {
-            self.strictness.gravity = true;
-            Refusal::Effort(overload)
-        })?;
-        if scale > 1.0 { spline.scale_time(scale * reserve).map_err(untimable) } else { Ok(()) }
-    }
-
-    /// Certifies a spline, slowing it further if torque peaks between the samples that timed it.
-    pub(super) fn certify_slowing(
-        &mut self,
-        mut spline: BSpline,
-        ends: &Ends,
-    ) -> Result<Trajectory, Refusal> {
-        for reserve in [1.002, 1.02, 1.2] {
-            match certify(self.robot, &mut self.checker, ends, spline.clone()) {
-                Err(Refusal::Effort(_)) if spline.duration() > 0.0 => {
-                    self.slow_for_torque(&mut spline, 32, 1.0)?;
-                    spline.scale_time(reserve).map_err(untimable)?;
-                }
-                outcome => return outcome,
-            }
-        }
-        certify(self.robot, &mut self.checker, ends, spline)
-    }
-}
-
-fn untimable(error: curves::Error) -> Refusal {
-    Refusal::Other(format!("the motion cannot be timed: {error}"))
 }

@@ -1,5 +1,10 @@
 //! The planner, through its public interface.
 
 mod certifier;
+mod common;
 mod files;
 mod files_batch;
+mod ik;
+mod plan;
+mod programs;
+mod terms;

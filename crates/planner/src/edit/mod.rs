@@ -1,0 +1,188 @@
+//! Changing a cell between motions, without preparing its robot again.
+
+mod payload;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use hyperframes::{Checker, Clearance, Held, Object, Pair, Pose, RobotModel, Segment, Violation};
+use kin::{Tree, TreeOptions};
+
+use crate::failure::describe;
+use crate::limits::check_values;
+use crate::tool::body_pose;
+use crate::{Cell, Failure};
+
+fn invalid(reason: impl ToString) -> Failure {
+    Failure::Invalid(reason.to_string())
+}
+
+impl Cell {
+    /// Adds an object to the scene.
+    pub fn add_object(&mut self, object: Object) -> Result<(), Failure> {
+        if self.robot.holds(&object.name) {
+            return Err(invalid(format_args!("the robot already holds an object named `{}`", object.name)));
+        }
+        Ok(self.scene.add(object)?)
+    }
+
+    /// Gives an object of the scene a new pose in the world.
+    pub fn move_object(&mut self, name: &str, pose: impl Into<Pose<f64>>) -> Result<(), Failure> {
+        Ok(self.scene.move_object(name, pose.into())?)
+    }
+
+    /// Takes an object out of the scene, or out of the robot's hold.
+    pub fn remove_object(&mut self, name: &str) -> Result<(), Failure> {
+        if self.robot.holds(name) {
+            self.rebuild(&self.robot.model.releasing(name)?, self.robot.tree().options())?;
+        } else {
+            self.scene.remove(name)?;
+        }
+        self.masses.remove(name);
+        Ok(())
+    }
+
+    /// Names the links that may always touch an object of the scene.
+    pub fn set_touch(&mut self, name: &str, links: Vec<String>) -> Result<(), Failure> {
+        Ok(self.scene.set_touch(name, links)?)
+    }
+
+    /// Sets an object's mass in kilograms. It is spread evenly, and counts toward torque while the object is held.
+    pub fn set_mass(&mut self, name: &str, mass: f64) -> Result<(), Failure> {
+        if !(0.0..=1e6).contains(&mass) {
+            return Err(invalid(format_args!("`{name}`: a mass must be between 0 and 1e6 kg, not {mass}")));
+        }
+        if self.scene.index_of(name).is_none() && !self.robot.holds(name) {
+            return Err(invalid(format_args!("there is no object `{name}`")));
+        }
+        self.masses.insert(name.into(), mass);
+        let robot = self.robot.clone();
+        if robot.holds(name) { self.rebuild(&robot.model, robot.tree().options()) } else { Ok(()) }
+    }
+
+    /// Has the robot hold an object that is not in the scene.
+    pub fn hold(&mut self, held: Held) -> Result<(), Failure> {
+        if self.scene.index_of(&held.name).is_some() {
+            return Err(invalid(format_args!("the scene already has an object named `{}`", held.name)));
+        }
+        self.take(held)
+    }
+
+    fn take(&mut self, held: Held) -> Result<(), Failure> {
+        let (has_mass, model) = (self.masses.contains_key(&held.name), self.robot.model.holding(held)?);
+        if has_mass {
+            return self.rebuild(&model, self.robot.tree().options());
+        }
+        self.robot = Arc::new(self.robot.with_model(model));
+        Ok(())
+    }
+
+    /// Moves an object of the scene into the hold of `link`, or of the tool, where it is when the robot is at `q`.
+    pub fn attach(&mut self, name: &str, link: Option<&str>, q: &[f64]) -> Result<(), Failure> {
+        let Some(index) = self.scene.index_of(name) else {
+            let why = if self.robot.holds(name) { "is held already" } else { "is not in the scene" };
+            return Err(invalid(format_args!("the object `{name}` {why}")));
+        };
+        let link = link
+            .or(self.robot.tool())
+            .ok_or_else(|| invalid("attaching needs a `link`, since the robot has no `tool`"))?;
+        let Object { name, shape, pose, margin } = self.scene.objects()[index].clone();
+        let pose = self.link_pose(link, q)?.relative(&pose);
+        self.take(Held {
+            name: name.clone(),
+            shape,
+            link: link.into(),
+            pose,
+            touch: self.scene.touch(index).to_vec(),
+            margin,
+        })?;
+        self.scene.remove(&name)?;
+        Ok(())
+    }
+
+    /// Leaves a held object in the scene, where it is when the robot is at `q`.
+    pub fn detach(&mut self, name: &str, q: &[f64]) -> Result<(), Failure> {
+        let held = self.robot.held().find(|held| held.name == name).cloned();
+        let Held { name, shape, link, pose, touch, margin } =
+            held.ok_or_else(|| invalid(format_args!("the robot does not hold `{name}`")))?;
+        let pose = self.link_pose(&link, q)?.compose(&pose);
+        let mut changed = self.clone();
+        changed.rebuild(&self.robot.model.releasing(&name)?, self.robot.tree().options())?;
+        changed.scene.add(Object { name: name.clone(), shape, pose, margin })?;
+        changed.scene.set_touch(&name, touch)?;
+        *self = changed;
+        Ok(())
+    }
+
+    /// Gives new values to joints that are not planned, such as a gripper's. The others stay as they are.
+    pub fn set_locked(&mut self, values: &BTreeMap<String, f64>) -> Result<(), Failure> {
+        let robot = self.robot.clone();
+        let mut options = robot.tree().options();
+        options.locked.extend(values.clone());
+        self.rebuild(&robot.model, options)
+    }
+
+    /// Proves that the locked joints can go straight to `values` while the robot stands at `q`. The pairs
+    /// in `touch` may touch on the way.
+    pub(crate) fn prove_locked_change(
+        &self,
+        values: &BTreeMap<String, f64>,
+        q: &[f64],
+        touch: &[[String; 2]],
+    ) -> Result<(), Failure> {
+        let (robot, mut options) = (&self.robot, self.robot.tree().options());
+        let (mut from, mut to) = (q.to_vec(), q.to_vec());
+        for (name, &value) in values {
+            from.push(
+                robot
+                    .tree()
+                    .locked_value(name)
+                    .ok_or_else(|| invalid(format_args!("joint `{name}` is not a locked one")))?,
+            );
+            to.push(value);
+            options.locked.remove(name);
+            options.planned.get_or_insert_default().push(name.clone());
+        }
+        let model =
+            robot.model.with_other_joints(Tree::new(robot.tree().model(), &options).map_err(invalid)?)?;
+        let mut checker = Checker::new(&model, &self.scene);
+        // Links that are not checked against each other while these joints are locked are not while they move.
+        let checked: HashSet<_> = robot.model.checked_pairs().flat_map(|(a, b)| [(a, b), (b, a)]).collect();
+        let is_exempt =
+            |&(a, b): &(usize, usize)| !checked.contains(&(model.link_name(a), model.link_name(b)));
+        let links = (0..model.links().len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let named = touch.iter().filter_map(|[first, second]| checker.pair(first, second));
+        let allowed: Vec<_> = links.filter(is_exempt).map(|(a, b)| Pair::Links(a, b)).chain(named).collect();
+        checker.allow_contact(&allowed);
+        // An end in contact relaxes nothing, and the proof finds that contact.
+        let _ = (checker.admit_end(&from, true), checker.admit_end(&to, true));
+        checker.prove(&Segment(&from, &to), &mut Clearance::within(0.0, 0.0)).map_err(|violation| {
+            Failure::NoSolution(match violation {
+                Violation::TooNear { proximity, .. } => {
+                    format!("as the joints move, {}", describe(&checker, proximity))
+                }
+                _ => "the joints' motion cannot be proven clear".into(),
+            })
+        })
+    }
+
+    fn link_pose(&self, link: &str, q: &[f64]) -> Result<Pose<f64>, Failure> {
+        check_values(self.robot.tree(), "the robot's state", q)?;
+        let frame = self.robot.frame(Some(link)).map_err(invalid)?;
+        Ok(body_pose(self.robot.tree(), frame.body, q).compose(&frame.pose))
+    }
+
+    /// Puts `model` on a new tree that carries the masses of what it holds.
+    fn rebuild(&mut self, model: &RobotModel, options: TreeOptions) -> Result<(), Failure> {
+        let mut tree = Tree::new(self.robot.tree().model(), &options).map_err(invalid)?;
+        for held in model.links().iter().filter_map(|link| link.held()) {
+            if let Some(&mass) = self.masses.get(&held.name) {
+                tree = tree
+                    .with_payload(&held.link, &payload::inertial(&held.shape, &held.pose, mass))
+                    .map_err(invalid)?;
+            }
+        }
+        self.robot = Arc::new(self.robot.with_model(model.with_tree(tree)?));
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! Trying candidates until the schedule is content, and saying what became of the rest.
+
+use super::goals::{Candidate, Checked};
+use super::leg::Leg;
+use super::route::Stuck;
+use super::schedule::Schedule;
+use super::{Job, Plan, RejectedGoal};
+use crate::Failure;
+use crate::certificate::Refusal;
+use crate::ik::goal_name;
+
+/// Why an attempt gave no motion.
+pub(super) enum Setback {
+    Stuck(Stuck),
+    Refused(Refusal),
+}
+
+/// What became of a goal's candidates, from the least telling to the most.
+enum Outcome {
+    /// With the least cost without obstacles.
+    Untried(f64),
+    /// Its end or its line is not usable.
+    Barred(Failure),
+    Stuck(Stuck),
+    Refused(String),
+    /// A motion was found that costs at least this.
+    Reached(f64),
+}
+
+impl Outcome {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Untried(_) => 0,
+            Self::Barred(_) => 1,
+            Self::Stuck(_) => 2,
+            Self::Refused(_) => 3,
+            Self::Reached(_) => 4,
+        }
+    }
+}
+
+/// A motion with its cost, or nothing if it could not beat the cost that was given.
+pub(super) type Found<M> = Result<Option<(f64, M)>, Setback>;
+
+impl Job<'_> {
+    /// `attempt` is given a leg, the batches that its search may judge, and the cost to beat. Once there
+    /// is a result, it is called up to `retries` more times. Returns the best plan, and its candidate.
+    pub(super) fn choose<M>(
+        &mut self,
+        goals: &[Checked],
+        mut candidates: Vec<Candidate>,
+        retries: usize,
+        attempt: impl Fn(&mut Self, &Leg, usize, f64) -> Found<M>,
+    ) -> Result<(Plan<M>, Candidate), Failure> {
+        let mut outcomes: Vec<Option<Outcome>> = goals.iter().map(|_| None).collect();
+        for candidate in &candidates {
+            outcomes[candidate.goal].get_or_insert(Outcome::Untried(candidate.floor));
+        }
+        let mut schedule = Schedule::new(candidates.iter().map(|candidate| candidate.floor), retries);
+        let (mut best, mut first) = (None, true);
+        while let Some(next) =
+            schedule.next().filter(|_| std::mem::take(&mut first) || !self.deadline.has_passed())
+        {
+            let candidate = &mut candidates[next.candidate];
+            let (goal, name) = (&goals[candidate.goal], goal_name(candidate.goal, goals.len()));
+            self.checker.set_ask_solids(next.tight);
+            let outcome = match self.leg(goal, candidate, &name) {
+                Err(failure) => Outcome::Barred(failure),
+                Ok(leg) => match attempt(self, &leg, next.budget, schedule.best - goal.cost) {
+                    Err(Setback::Stuck(stuck)) => Outcome::Stuck(stuck),
+                    Err(Setback::Refused(refusal)) => Outcome::Refused(refusal.reason(&self.checker)),
+                    Ok(None) => Outcome::Reached(schedule.best.max(candidate.floor)),
+                    Ok(Some((cost, motion))) => {
+                        if cost + goal.cost < schedule.best {
+                            best = Some((next.candidate, motion));
+                        }
+                        Outcome::Reached(cost + goal.cost)
+                    }
+                },
+            };
+            if self.was_held_back && matches!(outcome, Outcome::Reached(_)) {
+                schedule.drop_candidate(next.candidate);
+            }
+            match outcome {
+                Outcome::Barred(_) => schedule.drop_candidate(next.candidate),
+                Outcome::Reached(cost) => {
+                    schedule.record(next, std::mem::take(&mut self.searched), Some(cost))
+                }
+                _ => schedule.record(next, std::mem::take(&mut self.searched), None),
+            }
+            let known = &mut outcomes[candidate.goal];
+            if known.as_ref().is_none_or(|known| known.rank() <= outcome.rank()) {
+                *known = Some(outcome);
+            }
+        }
+        let Some((chosen, motion)) = best else { return Err(self.failure(goals, &outcomes)) };
+        let candidate = candidates.swap_remove(chosen);
+        let reject = |index: usize| RejectedGoal {
+            index,
+            reason: self.fault(goals, index, outcomes[index].as_ref(), false).to_string(),
+        };
+        let rejected_goals = (0..goals.len()).filter(|&index| index != candidate.goal).map(reject).collect();
+        let (cut_short, notes) = (self.deadline.cut_short, std::mem::take(&mut self.notes));
+        Ok((Plan { motion, goal_index: candidate.goal, rejected_goals, cut_short, notes }, candidate))
+    }
+
+    fn failure(&mut self, goals: &[Checked], outcomes: &[Option<Outcome>]) -> Failure {
+        let (terms, start) = (self.terms.clone(), self.start.clone());
+        if let Err(failure) = self.admit(&terms, 0, ("start", &start), true) {
+            return failure;
+        }
+        // The goal that came nearest to success speaks for the list.
+        let rank =
+            |index: &usize| (outcomes[*index].as_ref().map(Outcome::rank), goals[*index].target().is_some());
+        let index = (0..goals.len()).rev().max_by_key(rank).unwrap_or(0);
+        let mut failure = self.fault(goals, index, outcomes[index].as_ref(), true);
+        let (Failure::Invalid(reason) | Failure::NoSolution(reason)) = &mut failure;
+        if goals.len() > 1 {
+            *reason = format!("none of the {} goals was reached; {reason}", goals.len());
+        }
+        if self.deadline.cut_short {
+            *reason = format!("the timeout came first; {reason}");
+        }
+        failure
+    }
+
+    /// Why the plan does not go to a goal.
+    fn fault(&mut self, goals: &[Checked], index: usize, outcome: Option<&Outcome>, fully: bool) -> Failure {
+        let name = goal_name(index, goals.len());
+        let (measure, unit) = if self.timed { ("takes", " s") } else { ("has a length of", "") };
+        let with_cost = if goals[index].cost > 0.0 { ", with the goal's cost" } else { "" };
+        let reason = match outcome {
+            None => return goals[index].fault(self.robot, &mut self.checker, &name, fully),
+            // The planner chose these joints, so their collision is not the user's mistake.
+            Some(Outcome::Barred(failure)) if goals[index].target().is_some() => {
+                return Failure::NoSolution(failure.to_string());
+            }
+            Some(Outcome::Barred(failure)) => return failure.clone(),
+            Some(Outcome::Refused(reason)) => reason.clone(),
+            Some(Outcome::Untried(floor)) => {
+                format!("even without obstacles, the motion {measure} {floor:.3}{unit}{with_cost}")
+            }
+            Some(Outcome::Reached(cost)) => {
+                format!("the motion that was found {measure} at least {cost:.3}{unit}{with_cost}")
+            }
+            Some(Outcome::Stuck(stuck)) => format!("no path was found: {}", self.explain(stuck)),
+        };
+        Failure::NoSolution(format!("{name}: {reason}"))
+    }
+}

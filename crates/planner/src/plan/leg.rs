@@ -1,0 +1,103 @@
+//! A motion whose two ends have been chosen and checked.
+
+use curves::BSpline;
+
+use super::Job;
+use super::goals::{Candidate, Checked};
+use super::passage::Passage;
+use super::route::Route;
+use crate::Failure;
+use crate::certificate::{End, Ends, gravity_overload};
+use crate::failure::describe;
+use crate::terms::Terms;
+
+/// The start, one candidate, and the passages at both.
+pub(super) struct Leg {
+    start: Vec<f64>,
+    goal: Checked,
+    joints: Vec<f64>,
+    /// The least time or length without obstacles.
+    pub(super) floor: f64,
+    pub(super) terms: Terms,
+    pub(super) passages: [Passage; 2],
+}
+
+impl Leg {
+    pub(super) fn ends(&self) -> Ends<'_> {
+        let goal = self.goal.target().map_or(End::Joints(&self.joints), End::Poses);
+        Ends { start: &self.start, goal, terms: &self.terms }
+    }
+
+    /// Whether the whole motion is free, from rest to rest.
+    pub(super) fn is_plain(&self) -> bool {
+        self.terms.moving_start.is_none() && self.terms.lines.iter().all(Option::is_none)
+    }
+
+    /// The two ends of the route.
+    pub(super) fn runouts(&self) -> [&[f64]; 2] {
+        self.passages.each_ref().map(|passage| &passage.runout[..])
+    }
+
+    /// The passages that meet the free part at rest.
+    pub(super) fn stops(&self) -> Result<[Option<&BSpline>; 2], String> {
+        let [first, last] =
+            self.passages.each_ref().map(|passage| passage.stopping.as_ref().map(Option::as_ref));
+        Ok([first?, last?])
+    }
+
+    /// A route between the runouts, extended to where those passages stop.
+    pub(super) fn route_between_stops(&self, route: &Route) -> Result<Route, String> {
+        let [first, last] = self.stops()?;
+        let (first, last) =
+            (first.map(|first| first.evaluate(f64::MAX, 0)), last.map(|last| last.evaluate(0.0, 0)));
+        Ok(first.into_iter().chain(route.iter().cloned()).chain(last).collect())
+    }
+}
+
+impl Job<'_> {
+    /// Checks one end (0 or 1), called `name`, and prepares the checker's margins for it.
+    pub(super) fn admit(
+        &mut self,
+        terms: &Terms,
+        end: usize,
+        (name, q): (&str, &[f64]),
+        relax: bool,
+    ) -> Result<(), Failure> {
+        terms.allow_contact(&mut self.checker, end);
+        let contact = self.checker.admit_end(q, relax).err();
+        self.checker.forbid_contact();
+        if let Some(fault) = contact
+            .map(|contact| describe(&self.checker, contact))
+            .or_else(|| terms.outside_cone(self.robot, q))
+        {
+            return Err(Failure::Invalid(format!("{name}: {fault}")));
+        }
+        let overload = gravity_overload(self.robot, q).filter(|_| self.timed);
+        overload.map_or(Ok(()), |overload| Err(Failure::NoSolution(format!("{name}: {overload}"))))
+    }
+
+    /// Leaves the checker with the margins of the start and this candidate.
+    pub(super) fn leg(
+        &mut self,
+        goal: &Checked,
+        candidate: &mut Candidate,
+        name: &str,
+    ) -> Result<Leg, Failure> {
+        self.polish(goal, candidate, name)?;
+        let (start, mut terms) = (self.start.clone(), self.terms.clone());
+        terms.lines[1].clone_from(&goal.approach);
+        self.checker.forget_ends();
+        self.admit(&terms, 0, ("start", &start), true)?;
+        self.admit(&terms, 1, (name, &candidate.joints), candidate.relax)?;
+        let mut passage = |end: usize, name: &str, q: &[f64]| {
+            let passage = self.passage(&terms, end, q);
+            passage
+                .map_err(|refusal| Failure::NoSolution(format!("{name}: {}", refusal.reason(&self.checker))))
+        };
+        let arrival = passage(1, name, &candidate.joints)?;
+        let passages = [passage(0, "start", &start)?, arrival];
+        // Starting in motion may help as well as hinder.
+        let floor = if terms.moving_start.is_some() { 0.0 } else { candidate.floor - goal.cost };
+        Ok(Leg { start, goal: goal.clone(), joints: candidate.joints.clone(), floor, terms, passages })
+    }
+}

@@ -1,0 +1,231 @@
+//! Programs: moves, grasps and waits, planned as one trajectory.
+
+mod branches;
+mod stage;
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use crate::{Cell, Failure, Request, Trajectory};
+pub(crate) use stage::Stage;
+
+/// The most steps in a program.
+const MOST_STEPS: usize = 1000;
+/// How many choices of IK branches are kept at each move: at first, and each time that all were dead ends.
+const WIDTHS: [usize; 3] = [4, 24, 200];
+/// How many whole choices of branches are planned, if the ones before fail.
+const MOST_CHOICES: usize = 3;
+
+/// One step of a [`Program`].
+#[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "most steps are moves")]
+pub enum Step {
+    /// A motion from where the robot is. The request's start, seed and timeout are the program's to set.
+    ///
+    /// It leaves along its own `retreat`, or else that of the goal before. If that goal has pairs that may
+    /// touch, they still may on the retreat, which by default is its approach backwards.
+    Move(Request),
+    /// Takes an object of the scene into the hold of a link, or of the tool.
+    #[allow(missing_docs)]
+    Attach { object: String, link: Option<String> },
+    /// Leaves a held object where it is.
+    Detach(String),
+    /// Moves joints that are not planned, such as a gripper's, while the arm stands still. Their way is
+    /// proven clear, but takes no time: follow it with a dwell for as long as the gripper needs.
+    Lock(BTreeMap<String, f64>),
+    /// Stands still for this many seconds.
+    Dwell(f64),
+}
+
+impl Step {
+    /// Its key in a task file.
+    fn key(&self) -> &'static str {
+        match self {
+            Self::Move(_) => "goal",
+            Self::Attach { .. } => "attach",
+            Self::Detach(_) => "detach",
+            Self::Lock(_) => "locked",
+            Self::Dwell(_) => "dwell",
+        }
+    }
+
+    /// Names this step, at `index`, in a failure.
+    fn blame(&self, index: usize, failure: Failure) -> Failure {
+        let name = |reason| format!("steps[{index}] ({}): {reason}", self.key());
+        match failure {
+            Failure::Invalid(reason) => Failure::Invalid(name(reason)),
+            Failure::NoSolution(reason) => Failure::NoSolution(name(reason)),
+        }
+    }
+}
+
+/// Steps that are run one after another.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Program {
+    /// A value for each planned joint.
+    pub start: Vec<f64>,
+    /// At rest if absent. If the robot is moving, the first step must be a move.
+    pub start_velocity: Option<Vec<f64>>,
+    /// Zero if absent.
+    pub start_acceleration: Option<Vec<f64>>,
+    /// At least one.
+    pub steps: Vec<Step>,
+    /// With the rest of the program, it fixes the result.
+    pub seed: u64,
+    /// When to settle for the first certified motion of each remaining move.
+    pub timeout: Option<Duration>,
+}
+
+/// When one step happens.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// The step's place in the program.
+    pub step: usize,
+    /// `goal`, `attach`, `detach`, `locked` or `dwell`.
+    pub kind: &'static str,
+    /// When the step begins, in seconds.
+    pub start: f64,
+    /// When it is done: for a goal, when the robot arrives.
+    pub time: f64,
+    /// The object that is attached or detached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    /// For a list of goals, the one that is reached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal_index: Option<usize>,
+}
+
+/// A certified run of a [`Program`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// All of it, on one clock.
+    pub motion: Trajectory,
+    /// One for each step.
+    pub events: Vec<Event>,
+    /// Whether the timeout ended any work.
+    pub cut_short: bool,
+    /// What the caller should know.
+    pub notes: Vec<String>,
+    /// For each step, the cell that it runs in and its own certified motion.
+    pub(crate) legs: Vec<(Cell, Trajectory)>,
+}
+
+impl Cycle {
+    /// The cell as the program leaves it.
+    pub fn last_cell(&self) -> &Cell {
+        &self.legs[self.legs.len() - 1].0
+    }
+}
+
+/// A program being planned.
+struct Run<'a> {
+    program: &'a Program,
+    began: Instant,
+}
+
+impl Cell {
+    /// Plans a program. IK branches are chosen for the least time over all of it.
+    ///
+    /// A failure names its step, and nothing of the program is returned.
+    pub fn plan_program(&self, program: &Program) -> Result<Cycle, Failure> {
+        let _span = tracing::info_span!("program").entered();
+        if !(1..=MOST_STEPS).contains(&program.steps.len()) {
+            return Err(Failure::Invalid(format!(
+                "there must be from 1 to {MOST_STEPS} steps, not {}",
+                program.steps.len()
+            )));
+        }
+        let (run, first) = (Run { program, began: Instant::now() }, Stage::first(self, program)?);
+        let mut choices = run.choose_branches(&first, WIDTHS[0]);
+        for width in &WIDTHS[1..] {
+            if matches!(&choices, Err(dead_end) if dead_end.may_be_avoidable) && !run.is_late() {
+                choices = run.choose_branches(&first, *width);
+            }
+        }
+        let choices = choices.map_err(|dead_end| dead_end.failure)?;
+        let mut outcome = run.plan(first.clone(), &choices[0]);
+        for choice in choices.iter().take(MOST_CHOICES).skip(1) {
+            if outcome.is_err() && !run.is_late() {
+                outcome = run.plan(first.clone(), choice).or(outcome);
+            }
+        }
+        outcome
+    }
+}
+
+impl Run<'_> {
+    fn time_left(&self) -> Option<Duration> {
+        self.program.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()))
+    }
+
+    fn is_late(&self) -> bool {
+        self.time_left() == Some(Duration::ZERO)
+    }
+
+    /// The request for the move at `index`, from a stage.
+    fn request(&self, stage: &Stage, index: usize, request: &Request) -> Request {
+        let seed = self.program.seed.wrapping_mul(MOST_STEPS as u64).wrapping_add(index as u64);
+        let rates = |rates: &Option<Vec<f64>>| rates.clone().filter(|_| index == 0);
+        let (start_velocity, start_acceleration) =
+            (rates(&self.program.start_velocity), rates(&self.program.start_acceleration));
+        Request {
+            seed,
+            timeout: self.time_left(),
+            start_velocity,
+            start_acceleration,
+            ..stage.request(request)
+        }
+    }
+
+    /// Plans every step, with each move going to its end in `ends`.
+    fn plan(&self, mut stage: Stage, ends: &[crate::plan::Candidate]) -> Result<Cycle, Failure> {
+        let (mut ends, mut legs, mut events) = (ends.iter(), Vec::new(), Vec::<Event>::new());
+        let (mut cut_short, mut notes) = (false, std::mem::take(&mut stage.notes));
+        for (index, step) in self.program.steps.iter().enumerate() {
+            let (mut goal_index, mut object) = (None, None);
+            let motion = if let Step::Move(request) = step {
+                let plan = stage.cell.plan_to(&self.request(&stage, index, request), ends.next());
+                let plan = plan.map_err(|failure| step.blame(index, failure))?;
+                stage.arrive(
+                    &request.goals[plan.goal_index],
+                    plan.motion.spline().rows().last().unwrap_or_default(),
+                );
+                (goal_index, cut_short) =
+                    ((request.goals.len() > 1).then_some(plan.goal_index), cut_short || plan.cut_short);
+                notes.extend(plan.notes.iter().map(|note| format!("steps[{index}]: {note}")));
+                plan.motion
+            } else {
+                if let Step::Attach { object: name, .. } | Step::Detach(name) = step {
+                    object = Some(name.clone());
+                }
+                stage.stand_through(step).map_err(|failure| step.blame(index, failure))?
+            };
+            let start = events.last().map_or(0.0, |event| event.time);
+            events.push(Event {
+                step: index,
+                kind: step.key(),
+                start,
+                time: start + motion.duration(),
+                object,
+                goal_index,
+            });
+            legs.push((stage.cell.clone(), motion));
+        }
+        let motion = join(&legs)
+            .ok_or_else(|| Failure::NoSolution("the steps' motions could not be joined".into()))?;
+        Ok(Cycle { motion, events, cut_short, notes, legs })
+    }
+}
+
+/// By halves, so that the time grows little faster than the number of legs.
+fn join(legs: &[(Cell, Trajectory)]) -> Option<Trajectory> {
+    match legs {
+        [] => None,
+        [(_, motion)] => Some(motion.clone()),
+        _ => join(&legs[..legs.len() / 2])?.then(&join(&legs[legs.len() / 2..])?),
+    }
+}

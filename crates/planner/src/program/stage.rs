@@ -1,0 +1,100 @@
+//! The cell and the robot between two steps of a program.
+
+use nalgebra::Vector3;
+
+use super::{Program, Step};
+use crate::certificate::{certify_standing, gravity_overload};
+use crate::{Cell, Failure, Goal, Request, Trajectory};
+
+/// The longest dwell, in seconds.
+const LONGEST_DWELL: f64 = 1e5;
+
+#[derive(Clone)]
+pub(crate) struct Stage {
+    pub(crate) cell: Cell,
+    pub(crate) joints: Vec<f64>,
+    /// What the last goal says of leaving it, and the pairs that may touch until then.
+    retreat: Option<Vector3<f64>>,
+    touch: Vec<[String; 2]>,
+    pub(super) notes: Vec<String>,
+}
+
+impl Stage {
+    pub(crate) fn first(cell: &Cell, program: &Program) -> Result<Self, Failure> {
+        let mut notes = Vec::new();
+        let joints = cell.robot.limits.admit(cell.robot.tree(), "start", &program.start, &mut notes)?;
+        let is_moving = program
+            .start_velocity
+            .iter()
+            .chain(&program.start_acceleration)
+            .flatten()
+            .any(|&rate| rate != 0.0);
+        if is_moving && !matches!(program.steps.first(), Some(Step::Move(_))) {
+            return Err(Failure::Invalid("the start is moving, so the first step must have a `goal`".into()));
+        }
+        // A part may be in contact from the outset, if the first move retreats from it.
+        let first_move = program
+            .steps
+            .iter()
+            .find_map(|step| if let Step::Move(request) = step { Some(request) } else { None });
+        let touch = first_move.map(|request| request.touch.clone()).unwrap_or_default();
+        Ok(Self { cell: cell.clone(), joints, retreat: None, touch, notes })
+    }
+
+    /// A move's request, as it is made from here.
+    pub(crate) fn request(&self, request: &Request) -> Request {
+        let mut goals = request.goals.clone();
+        goals.iter_mut().for_each(|goal| goal.retreat = None);
+        let touch = request
+            .touch
+            .iter()
+            .chain(self.touch.iter().filter(|pair| !request.touch.contains(pair)))
+            .cloned()
+            .collect();
+        Request {
+            start: self.joints.clone(),
+            retreat: request.retreat.or(self.retreat),
+            touch,
+            goals,
+            running: None,
+            ..request.clone()
+        }
+    }
+
+    pub(crate) fn arrive(&mut self, goal: &Goal, joints: &[f64]) {
+        self.joints = joints.to_vec();
+        self.retreat =
+            goal.retreat.or(goal.approach.filter(|_| !goal.touch.is_empty()).map(|approach| -approach));
+        self.touch.clone_from(&goal.touch);
+    }
+
+    /// Changes the cell as a step says, and proves nothing.
+    pub(crate) fn apply(&mut self, step: &Step) -> Result<(), Failure> {
+        match step {
+            Step::Attach { object, link } => self.cell.attach(object, link.as_deref(), &self.joints),
+            Step::Detach(object) => self.cell.detach(object, &self.joints),
+            Step::Lock(values) => self.cell.set_locked(values),
+            Step::Dwell(seconds) if !(0.0..=LONGEST_DWELL).contains(seconds) => {
+                Err(Failure::Invalid(format!("it must be between 0 and {LONGEST_DWELL} s, not {seconds}")))
+            }
+            Step::Dwell(_) | Step::Move(_) => Ok(()),
+        }
+    }
+
+    /// Applies a step that is not a move, and certifies the robot standing still through it.
+    pub(crate) fn stand_through(&mut self, step: &Step) -> Result<Trajectory, Failure> {
+        let before = matches!(step, Step::Lock(_)).then(|| self.cell.clone());
+        self.apply(step)?;
+        if let (Step::Lock(values), Some(before)) = (step, before) {
+            before.prove_locked_change(values, &self.joints, &self.touch)?;
+        }
+        let (robot, mut checker) = (&*self.cell.robot, self.cell.checker());
+        robot.check_can_avoid(&self.cell.scene)?;
+        gravity_overload(robot, &self.joints)
+            .map_or(Ok(()), |overload| Err(Failure::NoSolution(overload)))?;
+        let contacts = self.touch.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
+        let seconds = if let Step::Dwell(seconds) = step { *seconds } else { 0.0 };
+        certify_standing(robot, &mut checker, &self.joints, seconds, contacts)
+            .map_err(|refusal| Failure::NoSolution(refusal.timeless_reason(&checker)))
+    }
+}

@@ -1,0 +1,196 @@
+//! What a request demands of a motion besides its two ends, checked against the cell.
+
+use hyperframes::{Checker, Pair};
+use kin::Frame;
+use lanes::Vec3;
+use nalgebra::Vector3;
+
+use crate::limits::check_values;
+use crate::tool::{Cone, ToolLimits, angle_of, body_pose};
+use crate::{Goal, Keep, Reach, Request, Robot, State};
+
+/// The shortest and the longest straight line, in metres.
+const LINE_LENGTHS: std::ops::RangeInclusive<f64> = 1e-3..=100.0;
+
+/// A straight line that a link runs along at one end of a motion, without turning.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Line {
+    /// The link, or the tool if absent.
+    pub(crate) link: Option<String>,
+    pub(crate) frame: Frame,
+    /// From the motion's end to the line's other end, in the link's frame there.
+    pub(crate) away: Vec3<f64>,
+    /// The pairs that may touch on it.
+    pub(crate) contacts: Vec<Pair>,
+}
+
+impl Line {
+    /// The line's first point and its vector in the world, for a motion that ends at `q`.
+    pub(crate) fn placed(&self, robot: &Robot, q: &[f64]) -> (lanes::Pose<f64>, Vec3<f64>) {
+        let pose = body_pose(robot.tree(), self.frame.body, q).compose(&self.frame.pose);
+        (pose, pose.rotation.apply(self.away))
+    }
+
+    /// Whether the link is held to its orientation. A robot with few joints may have to turn it.
+    pub(crate) fn keeps_orientation(robot: &Robot) -> bool {
+        robot.dof() >= 6
+    }
+}
+
+/// The conditions on one motion that come from its request.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Terms {
+    /// The first state, if it is not at rest.
+    pub(crate) moving_start: Option<State>,
+    pub(crate) tool: Option<ToolLimits>,
+    /// The retreat from the start, and the approach to the goal.
+    pub(crate) lines: [Option<Line>; 2],
+    /// The pairs that may touch throughout, if the robot stands still.
+    pub(crate) standing_contacts: Vec<Pair>,
+}
+
+impl Terms {
+    /// Those that hold whichever goal is chosen. `start` is the request's, moved into range.
+    pub(crate) fn of(
+        robot: &Robot,
+        checker: &Checker,
+        request: &Request,
+        start: &[f64],
+    ) -> Result<Self, String> {
+        let moving_start = Some(start_state(robot, request, start)?).filter(State::is_moving);
+        if moving_start.is_some() && request.retreat.is_some() {
+            return Err("`retreat` leaves a start that is at rest, and this one is moving".into());
+        }
+        let retreat = line(robot, checker, ("retreat", request.retreat), None, &request.touch)?;
+        Ok(Self {
+            moving_start,
+            tool: tool_limits(robot, request)?,
+            lines: [retreat, None],
+            ..Self::default()
+        })
+    }
+
+    /// The approach to one goal.
+    pub(crate) fn approach(robot: &Robot, checker: &Checker, goal: &Goal) -> Result<Option<Line>, String> {
+        if goal.retreat.is_some() {
+            return Err("a goal's `retreat` is for the next step of a program; to leave the start in a line, put `retreat` beside `start`".into());
+        }
+        let link = match &goal.reach {
+            Reach::Poses(poses) => poses.first().and_then(|pose| pose.link.clone()),
+            Reach::Stop if goal.approach.is_some() => return Err("a stop cannot have an `approach`".into()),
+            _ => None,
+        };
+        line(robot, checker, ("approach", goal.approach.map(|vector| -vector)), link, &goal.touch)
+    }
+
+    /// Lets the pairs of the line at one end (0 or 1) touch, and no others.
+    pub(crate) fn allow_contact(&self, checker: &mut Checker, end: usize) {
+        checker
+            .allow_contact(self.lines[end].as_ref().map_or(&self.standing_contacts, |line| &line.contacts));
+    }
+
+    /// Gives the checker the margins that a motion's two ends leave. An end in contact relaxes nothing,
+    /// and the proof finds that contact.
+    pub(crate) fn admit_ends(&self, checker: &mut Checker, ends: [&[f64]; 2]) {
+        checker.forget_ends();
+        for (end, q) in ends.into_iter().enumerate() {
+            self.allow_contact(checker, end);
+            let _ = checker.admit_end(q, true);
+        }
+        checker.forbid_contact();
+    }
+
+    /// Says how `q` is outside the cone, if it is.
+    pub(crate) fn outside_cone(&self, robot: &Robot, q: &[f64]) -> Option<String> {
+        let tool = self.tool.as_ref()?;
+        let (cone, pose) = (tool.cone?, tool.body_pose(robot.tree(), q));
+        let (angle, most) = (angle_of(cone.offset(&pose).norm()), angle_of(cone.chord));
+        (angle >= most).then(|| {
+            format!("the tool's axis is {angle:.4} rad from `keep.direction`, and the cone is {most:.4} rad")
+        })
+    }
+}
+
+fn start_state(robot: &Robot, request: &Request, start: &[f64]) -> Result<State, String> {
+    let mut state = State::at_rest(start);
+    let given = [
+        (&request.start_velocity, &mut state.velocity),
+        (&request.start_acceleration, &mut state.acceleration),
+    ];
+    for ((given, rates), (key, limits)) in given.into_iter().zip(robot.limits.rates()) {
+        let Some(given) = given else { continue };
+        check_values(robot.tree(), &format!("start_{key}"), given).map_err(|failure| failure.to_string())?;
+        if let Some(joint) = given.iter().zip(limits).position(|(rate, limit)| rate.abs() > *limit) {
+            let (name, rate, limit) = (robot.joint_name(joint), given[joint], limits[joint]);
+            return Err(format!("start_{key}: joint `{name}` is at {rate}, beyond its limit of {limit}"));
+        }
+        rates.copy_from_slice(given);
+    }
+    Ok(state)
+}
+
+fn tool_limits(robot: &Robot, request: &Request) -> Result<Option<ToolLimits>, String> {
+    if request.keep.is_none() && request.tool_speed.is_none() {
+        return Ok(None);
+    }
+    let frame = robot.frame(None).map_err(|_| "`keep` and `tool_speed` need the robot to have a `tool`")?;
+    if let Some(speed) = request.tool_speed.filter(|speed| !(1e-6..=1e6).contains(speed)) {
+        return Err(format!("tool_speed must be between 1e-6 and 1e6 m/s, not {speed}"));
+    }
+    let cone = |&Keep { axis, direction, cone }: &Keep| {
+        if !(1e-3..=std::f64::consts::PI).contains(&cone) {
+            return Err(format!("keep.cone is a half angle between 0.001 and π radians, not {cone}"));
+        }
+        let axis = frame.pose.rotation.apply(unit("keep.axis", axis)?).to_constant();
+        Ok(Cone {
+            axis,
+            direction: unit("keep.direction", direction)?.to_constant(),
+            chord: 2.0 * (cone / 2.0).sin(),
+        })
+    };
+    Ok(Some(ToolLimits {
+        frame,
+        cone: request.keep.as_ref().map(cone).transpose()?,
+        speed: request.tool_speed,
+    }))
+}
+
+fn unit(key: &str, vector: Vector3<f64>) -> Result<Vec3<f64>, String> {
+    let unit = vector.try_normalize(1e-9).filter(|unit| unit.norm() > 0.5);
+    unit.map(Vec3::from).ok_or_else(|| format!("{key} must be finite and not zero"))
+}
+
+fn line(
+    robot: &Robot,
+    checker: &Checker,
+    (key, away): (&str, Option<Vector3<f64>>),
+    link: Option<String>,
+    touch: &[[String; 2]],
+) -> Result<Option<Line>, String> {
+    let Some(away) = away else {
+        return if touch.is_empty() {
+            Ok(None)
+        } else {
+            Err(format!("`touch` allows contact only on a straight line, so it needs `{key}`"))
+        };
+    };
+    if !LINE_LENGTHS.contains(&away.norm()) {
+        return Err(format!(
+            "`{key}` must be from {} to {} m long, not {}",
+            LINE_LENGTHS.start(),
+            LINE_LENGTHS.end(),
+            away.norm()
+        ));
+    }
+    let frame = robot
+        .frame(link.as_deref())
+        .map_err(|_| format!("`{key}` is in the tool's frame, and the robot has no `tool`"))?;
+    let is_object = |name: &String| checker.scene().objects().iter().any(|object| object.name == *name);
+    let known = |name: &&String| is_object(name) || robot.tree().frame(name).is_some() || robot.holds(name);
+    if let Some(unknown) = touch.iter().flatten().find(|name| !known(name)) {
+        return Err(format!("touch: there is no link or object `{unknown}`"));
+    }
+    // Two objects at rest make no pair. They may once one of them is held.
+    let contacts = touch.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
+    Ok(Some(Line { link, frame, away: away.into(), contacts }))
+}

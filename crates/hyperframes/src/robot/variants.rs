@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kin::{Frame, Tree};
 
 use super::cover::Cover;
-use super::{CoveredLink, Held, LinkMargins, RobotModel, frame_of};
+use super::{Basis, CoveredLink, Held, LinkMargins, RobotModel, frame_of};
 use crate::error::{Error, check_margin, check_solid};
 
 impl RobotModel {
@@ -20,14 +20,30 @@ impl RobotModel {
         {
             return Err(Error::OtherJoints);
         }
-        let mut links = self.links.clone();
-        for link in &mut links {
-            link.frame = link
+        let links = self.links_on(&tree)?;
+        self.variant(tree, links)
+    }
+
+    /// The same links and held objects on a tree with other planned joints, such as a gripper's. No pair
+    /// is newly left out for always touching.
+    pub fn with_other_joints(&self, tree: Tree) -> Result<Self, Error> {
+        let (links, ranges) = (self.links_on(&tree)?, vec![(f64::NEG_INFINITY, f64::INFINITY); tree.dof()]);
+        let basis =
+            Basis { margins: self.basis.margins.clone(), ignored: self.basis.ignored.clone(), ranges };
+        let mut robot = Self::assemble(tree, links, Arc::new(basis), self.excess, &self.bodies)?;
+        robot.pair_up(self.always_touching.clone(), |_| false);
+        Ok(robot)
+    }
+
+    fn links_on(&self, tree: &Tree) -> Result<Vec<CoveredLink>, Error> {
+        let place = |link: &CoveredLink| {
+            let frame = link
                 .held
                 .as_ref()
-                .map_or_else(|| frame_of(&tree, &link.name), |held| held_frame(&tree, held))?;
-        }
-        self.variant(tree, links)
+                .map_or_else(|| frame_of(tree, &link.name), |held| held_frame(tree, held))?;
+            Ok(CoveredLink { frame, ..link.clone() })
+        };
+        self.links.iter().map(place).collect()
     }
 
     /// The same robot with an object as one more link. It keeps its margin from the scene, and is checked

@@ -5,7 +5,7 @@ mod payload;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use hyperframes::{Checker, Clearance, Held, Object, Pair, Pose, RobotModel, Segment, Violation};
+use hyperframes::{Checker, Clearance, Geometry, Held, Object, Pair, Pose, RobotModel, Segment, Violation};
 use kin::{Tree, TreeOptions};
 
 use crate::failure::describe;
@@ -19,7 +19,7 @@ fn invalid(reason: impl ToString) -> Failure {
 
 impl Cell {
     /// Adds an object to the scene.
-    pub fn add_object(&mut self, object: Object) -> Result<(), Failure> {
+    pub fn add_object(&mut self, object: Object<impl Into<Geometry>>) -> Result<(), Failure> {
         if self.robot.holds(&object.name) {
             return Err(invalid(format_args!("the robot already holds an object named `{}`", object.name)));
         }
@@ -87,6 +87,9 @@ impl Cell {
             .or(self.robot.tool())
             .ok_or_else(|| invalid("attaching needs a `link`, since the robot has no `tool`"))?;
         let Object { name, shape, pose, margin } = self.scene.objects()[index].clone();
+        let Geometry::Solid(shape) = shape else {
+            return Err(invalid(format_args!("`{name}` is a point cloud, which cannot be held")));
+        };
         let pose = self.link_pose(link, q)?.relative(&pose);
         self.take(Held {
             name: name.clone(),

@@ -6,9 +6,9 @@ use crate::error::{check_count, check_each};
 use crate::{BSpline, Error};
 
 /// The share of each limit that is used, so that rounding cannot take a derivative beyond it.
-const USED_SHARE: f64 = 1.0 - 5e-8;
+const USED_SHARE: f64 = 1.0 - 2e-7;
 /// No change from rest to full acceleration is quicker than this, in seconds.
-const SHORTEST_RAMP: f64 = 1e-3;
+const SHORTEST_RAMP: f64 = 2e-3;
 /// The duration is doubled until it suffices, and then found to this many binary digits.
 const MOST_DOUBLINGS: usize = 64;
 const HALVINGS: u32 = 7;

@@ -58,9 +58,13 @@ fn the_gradient_matches_finite_differences_and_the_metric_points_downhill() {
             shifted[variable] += shift;
             problem.cost(&shifted)
         };
-        let (measured, claimed) = ((cost_at(2e-4) - cost_at(-2e-4)) / 4e-4, gradient[variable]);
-        // The samples are placed in `f32`, which limits the differences' precision.
-        let tolerance = 0.02 * claimed.abs() + 1e-5 * steepest + 0.5;
-        assert!((measured - claimed).abs() < tolerance, "variable {variable}: {measured} against {claimed}");
+        let measured = [2e-4, 4e-5].map(|step| (cost_at(step) - cost_at(-step)) / (2.0 * step));
+        // Samples are placed in `f32`, which spoils short steps; long ones may cross a ridge inside a box.
+        let (claimed, tolerance) =
+            (gradient[variable], 0.02 * gradient[variable].abs() + 1e-5 * steepest + 0.5);
+        assert!(
+            measured.iter().any(|measured| (measured - claimed).abs() < tolerance),
+            "variable {variable}: {measured:?} against {claimed}"
+        );
     }
 }

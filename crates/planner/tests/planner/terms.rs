@@ -158,7 +158,7 @@ fn a_takeover_or_a_stop_continues_the_running_state_at_any_time() {
 fn an_arm_that_cannot_brake_in_time_says_so() {
     let mut cell = empty();
     let tip = tool_pose(&cell, &READY).translation;
-    cell.add_object(block("wall", [0.3, 0.02, 0.8], [tip.x + 0.05, 0.135, tip.z])).unwrap();
+    cell.add_object(block("wall", [0.3, 0.02, 0.8], [tip.x + 0.05, 0.17, tip.z])).unwrap();
     let rushing = |goal: Goal| Request {
         start_velocity: Some(vec![2.0, 0.0, 2.0, 0.0, 0.0, 0.0, 0.0]),
         ..Request::new(READY, goal)

@@ -1,4 +1,4 @@
-//! Proven, near time-optimal motion for robot arms.
+#![doc = include_str!("../README.md")]
 
 mod cell;
 mod certificate;

@@ -6,22 +6,24 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use planner::files::{EXAMPLES, JointLimit, LIMIT_KEYS, LimitSource, LoadedRobot, Reason};
+use planner::files::{EXAMPLES, Inspection, JointLimit, LIMIT_KEYS, LimitSource, Reason};
 use planner::{Link, Shape};
-use tasks::{Description, RobotSpec};
+use tasks::{Description, RobotSpec, Robots, Source};
 
 use crate::error::INVALID;
 use crate::tell;
 
 pub fn run(robot: &Path) -> ExitCode {
-    let loaded = match EXAMPLES.iter().find(|example| robot == Path::new(example.name)) {
-        Some(example) => LoadedRobot::from_spec(&RobotSpec::new(Description::Model(example.name.into()))),
-        None => LoadedRobot::from_file(robot),
+    let source = match EXAMPLES.iter().find(|example| robot == Path::new(example.name)) {
+        Some(example) => {
+            Source::Inline(Robots(vec![RobotSpec::new(Description::Model(example.name.into()))]))
+        }
+        None => Source::File(robot.into()),
     };
-    match loaded {
-        Ok(loaded) => {
+    match Inspection::read(&source) {
+        Ok(robot) => {
             let sections = [planned_joints, other_joints, frames, solids, ignored_pairs, warnings];
-            let report = fmt::from_fn(|out| sections.iter().try_for_each(|section| section(out, &loaded)));
+            let report = fmt::from_fn(|out| sections.iter().try_for_each(|section| section(out, &robot)));
             tell(io::stdout(), report.to_string().trim());
             ExitCode::SUCCESS
         }
@@ -54,7 +56,7 @@ fn number(value: f64) -> String {
     ((value * 1e4).round() / 1e4 + 0.0).to_string()
 }
 
-fn planned_joints(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
+fn planned_joints(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
     let limit = |&JointLimit { value, source }: &JointLimit| {
         let source = match source {
             LimitSource::Urdf => "urdf",
@@ -65,17 +67,18 @@ fn planned_joints(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
         };
         if value.is_finite() { format!("{} ({source})", number(value)) } else { "none".into() }
     };
-    let rows = loaded.robot.tree().joints().iter().zip(loaded.joint_limits()).map(|(joint, limits)| {
-        let unit = if joint.prismatic { "m" } else { "rad" };
-        [joint.name.clone(), unit.into()].into_iter().chain(limits.iter().map(limit)).collect()
-    });
+    let rows =
+        robot.collision_model().tree().joints().iter().zip(robot.joint_limits()).map(|(joint, limits)| {
+            let unit = if joint.prismatic { "m" } else { "rad" };
+            [joint.name.clone(), unit.into()].into_iter().chain(limits.iter().map(limit)).collect()
+        });
     let header = ["joint", "unit"].into_iter().chain(LIMIT_KEYS).map(String::from).collect();
     table(out, "Planned joints, with the source of each limit", [header].into_iter().chain(rows))
 }
 
-fn other_joints(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
-    let rows = loaded.model().joints.iter().filter_map(|joint| {
-        let role = match (loaded.robot.tree().held_position(&joint.name), &joint.mimic) {
+fn other_joints(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
+    let rows = robot.model().joints.iter().filter_map(|joint| {
+        let role = match (robot.collision_model().tree().held_position(&joint.name), &joint.mimic) {
             (Some(position), _) => format!("stays at {}", number(position)),
             (None, Some(mimic)) => format!("{} × {} + {}", mimic.multiplier, mimic.joint, mimic.offset),
             (None, None) => return None,
@@ -83,11 +86,11 @@ fn other_joints(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
         Some(vec![joint.name.clone(), role])
     });
     table(out, "Other joints", rows)?;
-    table(out, "Named states", loaded.state_names().map(|name| vec![name.into()]))
+    table(out, "Named states", robot.state_names().map(|name| vec![name.into()]))
 }
 
-fn frames(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
-    let (tree, tool) = (loaded.robot.tree(), loaded.robot.tool());
+fn frames(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
+    let (tree, tool) = (robot.collision_model().tree(), robot.tool());
     let rows = tree.frame_names().map(|name| {
         let carrier = match tree.frame(name).map_or(0, |frame| frame.body) {
             0 => "fixed".into(),
@@ -102,9 +105,9 @@ fn frames(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
     )
 }
 
-fn solids(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
-    let model = loaded.robot.collision_model();
-    let rows = loaded.links().iter().zip(model.links()).map(|(link, covered)| {
+fn solids(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
+    let model = robot.collision_model();
+    let rows = robot.links().iter().zip(model.links()).map(|(link, covered)| {
         vec![link.name.clone(), format!("{:4} spheres", covered.spheres().count()), shapes(link)]
     });
     let excess = model.cover_excess() * 1e3;
@@ -132,9 +135,9 @@ fn shapes(link: &Link) -> String {
     counts.into_iter().map(counted).collect::<Vec<_>>().join(", ")
 }
 
-fn ignored_pairs(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
-    let pairs = loaded.ignored_pairs();
-    let checked = loaded.robot.collision_model().checked_pairs().count();
+fn ignored_pairs(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
+    let pairs = robot.ignored_pairs();
+    let checked = robot.collision_model().checked_pairs().count();
     let heading =
         format!("Pairs of links that are not checked: {} of {}", pairs.len(), pairs.len() + checked);
     let rows = pairs.into_iter().map(|(one, other, reason)| {
@@ -150,6 +153,6 @@ fn ignored_pairs(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
     table(out, &heading, rows)
 }
 
-fn warnings(out: &mut Formatter, loaded: &LoadedRobot) -> fmt::Result {
-    table(out, "Warnings", loaded.warnings.iter().map(|warning| vec![warning.clone()]))
+fn warnings(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
+    table(out, "Warnings", robot.warnings().iter().map(|warning| vec![warning.clone()]))
 }

@@ -56,7 +56,7 @@ fn bad_robots() {
     let cases = [
         (json!({ "robot": null }), "`robot`"),
         (json!({ "robot": "gone.toml" }), "gone.toml: cannot be read"),
-        (json!({ "robot": "arm/arm.urdf" }), "must end in .toml"),
+        (json!({ "robot": "arm/arm.urdf" }), "acceleration"),
         (json!({ "robot": "arm/typo.toml" }), "typo.toml:3: margn"),
         (json!({ "robot": { "model": "pandas" } }), "did you mean `panda`?"),
         (robot(json!({})), "acceleration"),

@@ -55,7 +55,8 @@ fn each_robot_or_its_failure_is_prepared_once() {
     let broken = task_with(json!({ "robot": { "urdf": "missing.urdf" } }));
     folder.write_lines("batch.jsonl", [task(), inline, broken].iter().cycle().take(30));
     let (_, spans) = folder.run("plan batch.jsonl --path-only --threads 4 -v", 2);
-    assert_eq!(spans.matches(" robot: close").count(), 3, "{spans}");
+    let counts = [" robot files: close", " robot: close"].map(|span| spans.matches(span).count());
+    assert_eq!(counts, [3, 2], "{spans}");
 }
 
 #[test]

@@ -2,8 +2,12 @@
 
 mod bad_input;
 mod batches;
+mod cells;
+mod exports;
 mod jobs;
 mod outputs;
+mod robot_files;
+mod schema;
 
 use std::fs;
 use std::process::{Command, Output};

@@ -206,3 +206,15 @@ fn costly_xml_is_refused_and_deep_xml_is_harmless() {
     assert_refused(Model::from_urdf("<!DOCTYPE robot [<!ENTITY a 'b'>]><robot/>"), &["DTD"]);
     assert_eq!(link(&("<a>".repeat(100_000) + &"</a>".repeat(100_000))).unwrap().links.len(), 1);
 }
+
+#[test]
+fn visual_geometry_stands_in_only_when_asked_for() {
+    let solid = |tag, radius| format!("<{tag}><geometry><sphere radius='{radius}'/></geometry></{tag}>");
+    assert_warned(&link(&solid("visual", 1)).unwrap().warnings, "only visual geometry");
+    for (inner, radius) in [(solid("visual", 1), 1.0), (solid("visual", 1) + &solid("collision", 2), 2.0)] {
+        let text = format!("<robot><link name='part'>{inner}</link></robot>");
+        let model = kin::UrdfOptions { visual_geometry: true }.parse(&text).unwrap();
+        let shapes: Vec<_> = model.links[0].collisions.iter().map(|solid| &solid.geometry).collect();
+        assert_eq!((shapes, model.warnings.len()), (vec![&Geometry::Sphere { radius }], 0));
+    }
+}

@@ -32,6 +32,7 @@ pub struct Answer {
 /// What each [`Job`](super::Job) gives.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each task, and most are the largest")]
 pub enum Solution {
     Plan(Plan),
     Path(Plan<ProvenPath>),

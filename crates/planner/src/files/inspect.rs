@@ -2,10 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hyperframes::Link;
+use hyperframes::{Link, RobotModel};
 use kin::Model;
+use tasks::{Robots, Source};
 
+use super::moveit::Adjustments;
+use super::robot::RobotFiles;
 use super::{JointLimit, LoadedRobot};
+use crate::Failure;
 
 /// Why two links are not checked against each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,33 +35,58 @@ pub(super) struct Provenance {
     pub(super) ignored: Vec<(String, String, Reason)>,
 }
 
-impl LoadedRobot {
+/// A robot as it was understood. It need not have a joint to plan.
+#[derive(Clone, Debug)]
+pub struct Inspection(LoadedRobot);
+
+impl Inspection {
+    /// Reads what a task's `robot` may be.
+    pub fn read(source: &Source<Robots>) -> Result<Self, Failure> {
+        RobotFiles::read(source, &|_| {})?.assemble(&Adjustments::default()).map(Self)
+    }
+
+    /// The kinematic tree, the cover and the checked pairs.
+    pub fn collision_model(&self) -> &RobotModel {
+        self.0.robot.collision_model()
+    }
+
+    /// The frame that pose goals are for by default.
+    pub fn tool(&self) -> Option<&str> {
+        self.0.robot.tool()
+    }
+
+    /// What was accepted but looks wrong.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
     /// Every link and joint, with those of a list of robots joined under their prefixes.
     pub fn model(&self) -> &Model {
-        &self.provenance.model
+        &self.0.provenance.model
     }
 
     /// The links that have solids.
     pub fn links(&self) -> &[Link] {
-        &self.provenance.links
+        &self.0.provenance.links
     }
 
     /// For each planned joint, its limits in the order of [`LIMIT_KEYS`](super::LIMIT_KEYS).
     pub fn joint_limits(&self) -> &[[JointLimit; 6]] {
-        &self.provenance.limits
+        &self.0.provenance.limits
     }
 
     /// The SRDF states that a task may name.
     pub fn state_names(&self) -> impl Iterator<Item = &str> {
-        self.states.names()
+        self.0.states.names()
     }
 
     /// Every pair of links with solids that is not checked, in the order of the reasons.
     pub fn ignored_pairs<'a>(&'a self) -> Vec<(&'a str, &'a str, Reason)> {
-        let (tree, model) = (self.robot.tree(), self.robot.collision_model());
+        let (tree, model) = (self.0.robot.tree(), self.0.robot.collision_model());
         let key = |(one, other): (&'a str, &'a str)| (one.min(other), one.max(other));
         let checked: HashSet<_> = model.checked_pairs().map(key).collect();
-        let listed = self.provenance.ignored.iter().map(|(one, other, reason)| (key((one, other)), *reason));
+        let listed =
+            self.0.provenance.ignored.iter().map(|(one, other, reason)| (key((one, other)), *reason));
         let given: HashMap<_, _> =
             listed.chain(model.always_touching().map(|pair| (key(pair), Reason::AlwaysTouching))).collect();
         let body = |link| tree.frame(link).map(|frame| frame.body);

@@ -72,8 +72,6 @@ pub(super) fn apply_file(model: &mut Model, file: &JointLimitsFile) -> Vec<Strin
                 ));
             }
         }
-        joint.soft_lower.take_if(|_| given.lower.is_some());
-        joint.soft_upper.take_if(|_| given.upper.is_some());
         if joint.kind == JointKind::Continuous && given.lower.or(given.upper).is_some() {
             joint.kind = JointKind::Revolute;
         }

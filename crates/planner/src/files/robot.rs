@@ -57,7 +57,11 @@ impl LoadedRobot {
 
     /// Reads the files of a list of robots, each of which has a name, and joins them.
     pub fn from_specs(specs: &[RobotSpec]) -> Result<Self, Failure> {
-        compose::prepare(&read_all(specs, &|_| {})?, &Adjustments::default())
+        compose::prepare(&read_all(specs, &|_| {})?, &Adjustments::default())?.if_movable()
+    }
+
+    fn if_movable(self) -> Result<Self, Failure> {
+        self.robot.check_movable().map(|()| self)
     }
 
     fn log_warnings(self) -> Robot {
@@ -87,6 +91,11 @@ impl RobotFiles {
     }
 
     pub(super) fn prepare(&self, adjustments: &Adjustments) -> Result<LoadedRobot, Failure> {
+        self.assemble(adjustments)?.if_movable().map_err(invalid_at(&self.place))
+    }
+
+    /// As [`prepare`](Self::prepare), for a robot that may have no joint to plan.
+    pub(super) fn assemble(&self, adjustments: &Adjustments) -> Result<LoadedRobot, Failure> {
         let _span = tracing::info_span!("robot").entered();
         compose::prepare(&self.robots, adjustments).map_err(invalid_at(&self.place))
     }

@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 use tasks::{MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
 
 use super::cache::{Cache, on_own_pool};
+use super::cloud::Scanned;
 use super::moveit::{self, Adjustments, Frames};
 use super::robot::RobotFiles;
-use super::scene::{self, Shapes};
+use super::scene::Shapes;
 use super::{Answer, LoadedRobot, OnInput, Solution, invalid, invalid_at, request};
+use crate::limits::check_values;
 use crate::{Cell, Failure};
 
 type Shared<T> = Result<Arc<T>, Failure>;
@@ -49,8 +51,8 @@ pub struct Runner {
 }
 
 /// What a task names, read and prepared. Its robot is kept even if its scene is refused.
-struct Inputs {
-    robot: Arc<LoadedRobot>,
+pub(super) struct Inputs {
+    pub(super) robot: Arc<LoadedRobot>,
     scene: Shared<SceneSpec>,
     request: Option<MotionRequest>,
     state: RobotState,
@@ -116,7 +118,7 @@ impl Runner {
     }
 
     /// Reads the task's files. A request's start and goals become the task's.
-    fn inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
+    pub(super) fn inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
         let scene = self.scene(task.scene.take());
         let request = task.request.as_ref().inspect(|path| (self.on_input)(path)).map(MotionRequest::read);
         let source = self.overrides.robot.clone().map(Source::File).or(task.robot.take());
@@ -138,7 +140,7 @@ impl Runner {
 
     /// Sets up the scene, and puts the task's goals in the world frame. It returns the notes so far, and
     /// sets `began` once the last file is read.
-    fn cell(
+    pub(super) fn cell(
         &self,
         task: &mut Task,
         inputs: &Inputs,
@@ -157,9 +159,14 @@ impl Runner {
         let frames = Frames { scene: &spec.context, robot: Some(&inputs.robot) };
         frames.check_root(&inputs.state).map_err(invalid)?;
         frames.place_goals(&mut task.goals).map_err(invalid_at("request"))?;
-        let scene = scene::set_up(objects, &frames).map_err(invalid_at("scene"))?;
-        inputs.robot.robot.check_can_avoid(&scene)?;
-        Ok((Cell::new(inputs.robot.robot.clone(), scene), notes))
+        let robot = &inputs.robot.robot;
+        // A start that cannot be used is left for the job to refuse.
+        let start =
+            request::start(task, &inputs.robot)?.filter(|q| check_values(robot.tree(), "start", q).is_ok());
+        let scanned = start.map(|start| Scanned { robot: robot.clone(), start });
+        let scene = self.shapes.set_up(objects, &frames, scanned, &mut notes).map_err(invalid_at("scene"))?;
+        robot.check_can_avoid(&scene)?;
+        Ok((Cell::new(robot.clone(), scene), notes))
     }
 
     fn scene(&self, source: Option<Source<SceneSpec>>) -> Result<Arc<SceneSpec>, Failure> {

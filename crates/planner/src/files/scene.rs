@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hyperframes::{Mesh, Object, Scene, Shape, Vec3};
-use tasks::{MeshSpec, ObjectSpec, SceneSpec, ShapeSpec};
+use hyperframes::{Geometry, Mesh, Object, Scene, Shape, Vec3};
+use solids::Points;
+use tasks::{CloudSpec, MeshSpec, ObjectSpec, SceneSpec, ShapeSpec};
 
 use super::cache::{Cache, on_own_pool};
+use super::cloud::{Clouds, Placement, Scanned};
 use super::geometry::MeshSearch;
 use super::moveit::Frames;
 use super::{OnInput, invalid, invalid_at};
@@ -25,8 +27,9 @@ pub fn scene_from_file(path: impl AsRef<Path>) -> Result<Scene, Failure> {
 /// so its points stay in a cloud, and its links are not known as frames. Warnings become `tracing` events.
 pub fn scene_from_spec(spec: &SceneSpec) -> Result<Scene, Failure> {
     let mut notes = spec.context.warnings.clone();
-    let objects = Shapes::new().read(&spec.objects, &|_| {}, &mut notes)?;
-    let scene = set_up(objects, &Frames { scene: &spec.context, robot: None })?;
+    let shapes = Shapes::new();
+    let objects = shapes.read(&spec.objects, &|_| {}, &mut notes)?;
+    let scene = shapes.set_up(objects, &Frames { scene: &spec.context, robot: None }, None, &mut notes)?;
     notes.iter().for_each(|note| tracing::warn!("{note}"));
     Ok(scene)
 }
@@ -34,11 +37,18 @@ pub fn scene_from_spec(spec: &SceneSpec) -> Result<Scene, Failure> {
 /// The meshes and clouds of a batch, each read once.
 pub(super) struct Shapes {
     meshes: Cache<MeshSpec, Result<Arc<Mesh>, String>>,
+    clouds: Clouds,
+}
+
+/// An object's geometry, with its file read.
+pub(super) enum Read<'a> {
+    Solid(Shape),
+    Scan(&'a CloudSpec, Arc<Points>),
 }
 
 impl Shapes {
     pub(super) fn new() -> Self {
-        Self { meshes: Cache::with_capacity(MESHES_KEPT) }
+        Self { meshes: Cache::with_capacity(MESHES_KEPT), clouds: Clouds::new() }
     }
 
     pub(super) fn read<'a>(
@@ -46,7 +56,7 @@ impl Shapes {
         objects: impl IntoIterator<Item = &'a ObjectSpec>,
         on_input: &OnInput,
         notes: &mut Vec<String>,
-    ) -> Result<Vec<(&'a ObjectSpec, Shape)>, Failure> {
+    ) -> Result<Vec<(&'a ObjectSpec, Read<'a>)>, Failure> {
         let read = |object: &'a ObjectSpec| {
             let shape = self.shape(&object.shape, on_input, notes).map_err(at(object))?;
             Ok((object, shape))
@@ -54,8 +64,13 @@ impl Shapes {
         objects.into_iter().map(read).collect()
     }
 
-    fn shape(&self, spec: &ShapeSpec, on_input: &OnInput, notes: &mut Vec<String>) -> Result<Shape, String> {
-        Ok(match *spec {
+    fn shape<'a>(
+        &self,
+        spec: &'a ShapeSpec,
+        on_input: &OnInput,
+        notes: &mut Vec<String>,
+    ) -> Result<Read<'a>, String> {
+        Ok(Read::Solid(match *spec {
             ShapeSpec::Box(lengths) => Shape::Box { lengths },
             ShapeSpec::Sphere(radius) => Shape::Sphere { radius },
             ShapeSpec::Cylinder { radius, length } => Shape::Cylinder { radius, length },
@@ -66,8 +81,36 @@ impl Shapes {
                 notes.extend_from_slice(mesh.warnings());
                 Shape::Mesh(mesh)
             }
-            ShapeSpec::Cloud(_) => return Err("`cloud` is not supported by this version".into()),
-        })
+            ShapeSpec::Cloud(ref spec) => return Ok(Read::Scan(spec, self.clouds.read(spec, on_input)?)),
+        }))
+    }
+
+    /// `scanned` is the robot whose points a cloud loses.
+    pub(super) fn set_up(
+        &self,
+        objects: Vec<(&ObjectSpec, Read)>,
+        frames: &Frames,
+        scanned: Option<Scanned>,
+        notes: &mut Vec<String>,
+    ) -> Result<Scene, Failure> {
+        let mut scene = Scene::new();
+        for (object, read) in objects {
+            refuse_held(object).map_err(at(object))?;
+            let frame =
+                object.frame.as_ref().map(|frame| frames.pose(frame)).transpose().map_err(at(object))?;
+            let (pose, margin) = (frame.map_or(object.pose, |frame| frame * object.pose), object.margin);
+            let shape = match read {
+                Read::Solid(shape) => Geometry::Solid(shape),
+                Read::Scan(spec, points) => {
+                    let placement = Placement { spec: spec.clone(), pose, margin, scanned: scanned.clone() };
+                    let (cloud, told) = self.clouds.index(&points, &placement).map_err(at(object))?;
+                    notes.extend(told.iter().map(|note| format!("object `{}`: {note}", object.name)));
+                    Geometry::Cloud(cloud)
+                }
+            };
+            scene.add(Object { name: object.name.clone(), shape, pose: pose.into(), margin })?;
+        }
+        Ok(scene)
     }
 }
 
@@ -81,17 +124,6 @@ fn read_mesh(spec: &MeshSpec, on_input: &OnInput) -> Result<Mesh, String> {
             Mesh::new(vertices, triangles.to_vec()).map_err(|why| why.to_string())
         }
     }
-}
-
-pub(super) fn set_up(objects: Vec<(&ObjectSpec, Shape)>, frames: &Frames) -> Result<Scene, Failure> {
-    let mut scene = Scene::new();
-    for (object, shape) in objects {
-        refuse_held(object).map_err(at(object))?;
-        let frame = object.frame.as_ref().map(|frame| frames.pose(frame)).transpose().map_err(at(object))?;
-        let pose = frame.map_or(object.pose, |frame| frame * object.pose).into();
-        scene.add(Object { name: object.name.clone(), shape, pose, margin: object.margin })?;
-    }
-    Ok(scene)
 }
 
 fn refuse_held(object: &ObjectSpec) -> Result<(), String> {

@@ -103,6 +103,11 @@ impl<'a> Xacro<'a> {
                     let folder = kin::find_package(name, file.parent().unwrap_or(file), self.package_paths)?;
                     self.packages.insert(name.into(), path::absolute(folder)?);
                 }
+                None if complaint.contains("Undefined substitution argument") => {
+                    return Err(
+                        format!("xacro failed: {complaint}; give it in a robot file's `xacro_args`").into()
+                    );
+                }
                 None => return Err(format!("xacro failed: {complaint}").into()),
             }
         }

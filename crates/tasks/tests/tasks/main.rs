@@ -1,6 +1,7 @@
 //! The schema, its errors, and the reading of files.
 
 mod files;
+mod moveit;
 mod refusals;
 mod schema;
 

@@ -9,17 +9,17 @@ use crate::traverse::within;
 
 /// The core of an object, as the lane kernels measure it. Points are in the object's frame.
 pub(crate) trait Surface {
-    /// Which of `lanes` have a ball that may meet it.
+    /// The lanes whose ball may meet it. Only the bits of `lanes` need be right.
     fn near<S: Simd>(&self, simd: S, centres: Vec3<Lanes<S>>, radii: Lanes<S>, lanes: u32) -> u32;
 
     /// The squared distance to each point, which is zero inside. Beyond its limit, it may be given as any
-    /// that is. If `one_will_do`, it is enough that some point is shown within its limit if any is.
+    /// that is. Once one point is shown to be `deep_enough` within its limit, the others do not matter.
     fn squared_distance<S: Simd>(
         &self,
         simd: S,
         points: Vec3<Lanes<S>>,
         limits: Lanes<S>,
-        one_will_do: impl Fn() -> bool,
+        deep_enough: impl Fn() -> f32,
     ) -> Lanes<S>;
 
     /// The signed distance to each point within its limit, and its gradient; none if no point is.
@@ -87,8 +87,8 @@ impl Obstacle {
 
 impl Surface for Primitive {
     #[inline(always)]
-    fn near<S: Simd>(&self, simd: S, centres: Vec3<Lanes<S>>, radii: Lanes<S>, lanes: u32) -> u32 {
-        lanes & within(self.squared(simd, centres), radii)
+    fn near<S: Simd>(&self, simd: S, centres: Vec3<Lanes<S>>, radii: Lanes<S>, _: u32) -> u32 {
+        within(self.squared(simd, centres), radii)
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl Surface for Primitive {
         simd: S,
         points: Vec3<Lanes<S>>,
         _: Lanes<S>,
-        _: impl Fn() -> bool,
+        _: impl Fn() -> f32,
     ) -> Lanes<S> {
         self.squared(simd, points)
     }

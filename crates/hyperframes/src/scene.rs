@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use lanes::{LANES, Pose};
+use lanes::{LANES, Pose, dispatch, set_lanes};
 use solids::Shape;
 
-use crate::boxes::{Boxes, NOTHING};
+use crate::boxes::{Boxes, Corners, NOTHING};
 use crate::detail::Cloud;
 use crate::error::{Error, check_margin, check_pose, check_solid};
 use crate::exact::Solid;
@@ -141,6 +141,14 @@ impl Scene {
     /// An object's place among [`Self::objects`].
     pub fn index_of(&self, name: &str) -> Option<usize> {
         self.indices.get(name).copied()
+    }
+
+    /// The objects whose boxes overlap one that is aligned with the world.
+    pub(crate) fn overlapping(&self, corners: Corners) -> impl Iterator<Item = usize> {
+        self.boxes.iter().enumerate().flat_map(move |(run, boxes)| {
+            set_lanes(dispatch!(simd => boxes.overlapping(simd, &corners)))
+                .map(move |lane| run * LANES + lane)
+        })
     }
 
     fn known(&self, name: &str) -> Result<usize, Error> {

@@ -260,15 +260,19 @@ impl Meeting<'_> {
         let centre = from_world.apply(centre);
         let near =
             surface.near(simd, centre, reach + Lanes::broadcast(simd, body.ball.radius), visitor.active());
-        if near == 0 {
+        if near & visitor.active() == 0 {
             return;
         }
         let pose = from_world.compose(&Pose::load(simd, self.pose));
         let stored = pose.store();
         for group in &robot.groups[body.groups.clone()] {
             let centre = pose.apply(Vec3::broadcast(simd, &group.ball.centre));
-            let mut lanes =
-                surface.near(simd, centre, reach + Lanes::broadcast(simd, group.ball.radius), near);
+            let mut lanes = surface.near(
+                simd,
+                centre,
+                reach + Lanes::broadcast(simd, group.ball.radius),
+                near & visitor.active(),
+            );
             while let Some(lane) = take_lane(&mut lanes, visitor.active()) {
                 let centres =
                     Pose::broadcast(simd, &stored.lane(lane)).apply(Vec3::load(simd, &group.centres));

@@ -74,6 +74,8 @@ struct Screen<'a> {
     rules: &'a Rules<'a>,
     settings: &'a Settings,
     look: Survey,
+    /// The reach between the scene and the body being walked.
+    body_reach: f32,
     /// Whether near spheres are only listed, and rule out no lane.
     listing: bool,
     suspects: &'a mut Suspects,
@@ -107,6 +109,18 @@ impl Screen<'_> {
         self.active = self.wanted.after_hit(self.active, lane);
     }
 
+    /// The gap between spheres that counts as free, and the one below which they mean a collision.
+    #[inline]
+    fn thresholds(&self, measured: Measured) -> (f32, f32) {
+        if self.listing {
+            return (f32::INFINITY, f32::NEG_INFINITY);
+        }
+        let (keep, tight) = self.settings.keep(self.rules, measured.pair());
+        let doubt =
+            if tight.is_some() || self.settings.ask_solids { measured.excess(self.scene) } else { 0.0 };
+        (keep, (keep - doubt).min(tight.filter(|_| doubt > 0.0).map_or(keep, |tight| tight.hopeless)))
+    }
+
     /// Whether near spheres mean a collision. If only the solids can tell, they become suspects.
     fn is_hopeless(
         &mut self,
@@ -116,17 +130,9 @@ impl Screen<'_> {
         gaps: &Block,
         least: f32,
     ) -> bool {
-        let mut keep = f32::INFINITY;
-        if !self.listing {
-            let tight;
-            (keep, tight) = self.settings.keep(self.rules, measured.pair());
-            let doubt =
-                if tight.is_some() || self.settings.ask_solids { measured.excess(self.scene) } else { 0.0 };
-            let hopeless =
-                (keep - doubt).min(tight.filter(|_| doubt > 0.0).map_or(keep, |tight| tight.hopeless));
-            if least < hopeless {
-                return true;
-            }
+        let (keep, hopeless) = self.thresholds(measured);
+        if least < hopeless {
+            return true;
         }
         let doubtful =
             set_lanes(spheres).fold(0, |bits, sphere| bits | u32::from(gaps[sphere] < keep) << sphere);
@@ -143,7 +149,8 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
 
     #[inline(always)]
     fn scene_reach(&mut self, simd: S, body: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
-        Lanes::broadcast(simd, self.reach(self.rules.widest(body).into()))
+        self.body_reach = self.reach(self.rules.widest(body).into());
+        Lanes::broadcast(simd, self.body_reach)
     }
 
     #[inline(always)]
@@ -158,17 +165,15 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
 
     #[inline(always)]
     fn near_object(&mut self, simd: S, near: NearObject<S>, surface: &impl Surface) {
-        let reach = self.reach(self.rules.to_object(near.group, near.object));
-        let pair = Pair::Object(near.group.link, near.object);
-        let is_decisive =
-            || !self.listing && !self.settings.ask_solids && self.settings.keep(self.rules, pair).1.is_none();
-        let squared = surface.squared_distance(
-            simd,
-            near.centres,
-            near.touching + Lanes::broadcast(simd, reach),
-            is_decisive,
-        );
-        self.measure(near.lane, Measured::Object(near.group, near.object), squared, near.touching, reach);
+        let (measured, widest) = (Measured::Object(near.group, near.object), self.body_reach);
+        let limits = near.touching + Lanes::broadcast(simd, widest);
+        let squared =
+            surface.squared_distance(simd, near.centres, limits, || widest - self.thresholds(measured).1);
+        // Most spheres are clear by the widest margin, which saves looking up their own.
+        if within(squared, limits) != 0 {
+            let reach = self.reach(self.rules.to_object(near.group, near.object));
+            self.measure(near.lane, measured, squared, near.touching, reach);
+        }
     }
 
     #[inline(always)]
@@ -244,6 +249,7 @@ impl Checker<'_> {
                 margin_factor: if self.screening.ignore_margins { 0.0 } else { 1.0 },
                 beyond: self.screening.slack,
             }),
+            body_reach: 0.0,
             listing: survey.is_some(),
             suspects: &mut self.suspects,
         };

@@ -1,9 +1,10 @@
 //! The pairs of solids that the spheres could not clear, and their exact poses.
 
-use lanes::{Block, Pose, set_lanes};
+use lanes::{Block, Pose, Vec3, set_lanes};
 
 use super::{Pair, Rules, Violation};
-use crate::exact::{self, Couple};
+use crate::boxes;
+use crate::exact::{self, Couple, Solid};
 use crate::motion::Motion;
 use crate::robot::{Group, RobotModel};
 use crate::scene::Scene;
@@ -93,7 +94,7 @@ impl Measured<'_> {
 pub(super) struct Exact<'a> {
     robot: &'a RobotModel,
     scene: &'a Scene,
-    mesh_objects: Vec<usize>,
+    pub(super) has_meshes: bool,
     pub(super) joints: Vec<f64>,
     pub(super) poses: Vec<Pose<f64>>,
 }
@@ -103,9 +104,12 @@ impl<'a> Exact<'a> {
         Self {
             robot,
             scene,
-            mesh_objects: (0..scene.solids.len())
-                .filter(|&object| scene.solids[object].mesh.is_some())
-                .collect(),
+            has_meshes: robot
+                .solids
+                .iter()
+                .map(|link| &link.solid)
+                .chain(&scene.solids)
+                .any(|solid| solid.mesh.is_some()),
             joints: vec![0.0; robot.tree.dof()],
             poses: vec![Pose::default(); robot.bodies.len()],
         }
@@ -167,8 +171,7 @@ impl<'a> Exact<'a> {
 
     pub(super) fn is_nested(&self, solids: Solids) -> bool {
         let couple = self.couple(solids);
-        let centre =
-            |body: usize, solid: &exact::Solid| self.poses[body].apply(solid.pose.apply(solid.centre));
+        let centre = |body: usize, solid: &Solid| self.poses[body].apply(solid.pose.apply(solid.centre));
         let other_body = if let Other::Solid(other) = solids.1 { self.robot.solids[other].body } else { 0 };
         let offset =
             centre(self.robot.solids[solids.0].body, couple.mover) - centre(other_body, couple.other);
@@ -176,21 +179,18 @@ impl<'a> Exact<'a> {
             && exact::nested(couple, &self.relative(&self.poses, solids))
     }
 
-    pub(super) fn has_meshes(&self) -> bool {
-        !self.mesh_objects.is_empty() || self.robot.solids.iter().any(|link| link.solid.mesh.is_some())
-    }
-
     /// Every checked pair of solids of which one lies inside the other's mesh. Their surfaces need not
     /// be near, so no distance query finds them.
     pub(super) fn all_nested(&self, rules: &Rules) -> impl Iterator<Item = Solids> {
-        let moving = self.robot.solids.iter().enumerate().filter(|(_, link)| link.body > 0);
+        let moving =
+            self.robot.solids.iter().enumerate().filter(|(_, link)| self.has_meshes && link.body > 0);
         let with_objects = moving.flat_map(|(solid, link)| {
-            let (all, meshes) = if link.solid.mesh.is_some() {
-                (self.scene.solids.len(), &[][..])
-            } else {
-                (0, &*self.mesh_objects)
-            };
-            (0..all).chain(meshes.iter().copied()).map(move |object| (solid, Other::Object(object)))
+            let Solid { pose, centre, extent, mesh, .. } = &link.solid;
+            let centre = self.poses[link.body].apply(pose.apply(*centre));
+            let corners = boxes::outward((centre - Vec3::repeat(*extent), centre + Vec3::repeat(*extent)));
+            let near = self.scene.overlapping(corners);
+            let nestable = near.filter(|&object| mesh.is_some() || self.scene.solids[object].mesh.is_some());
+            nestable.map(move |object| (solid, Other::Object(object)))
         });
         let with_links =
             self.robot.pairs.iter().flat_map(|pair| &pair.nestable).map(|&(a, b)| (a, Other::Solid(b)));

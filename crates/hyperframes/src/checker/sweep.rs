@@ -212,7 +212,7 @@ impl<S: Simd> Visitor<S> for Sweeper<'_> {
         let reach = self.scene_distance(self.rules.to_object(near.group, near.object));
         let (clear, half_chord) = (touching + Lanes::broadcast(simd, reach), moves.half_chord[near.lane]);
         let limits = clear.mul_add(clear, Lanes::broadcast(simd, half_chord * half_chord)).sqrt();
-        let squared = surface.squared_distance(simd, near.centres, limits, || false);
+        let squared = surface.squared_distance(simd, near.centres, limits, || f32::INFINITY);
         self.measure(
             near.lane,
             Measured::Object(near.group, near.object),
@@ -266,7 +266,7 @@ impl Checker<'_> {
         self.exact.follow(motion, 0.0)?;
         clearance.distance = usable_reach(clearance.distance);
         // A solid cannot get into a mesh without crossing its surface, so the start is enough.
-        if self.exact.has_meshes() {
+        if self.exact.has_meshes {
             self.exact.place();
             if let Some(solids) = self.exact.all_nested(&self.rules).next() {
                 return Err(self.too_near(0.0, solids, 0.0));

@@ -254,14 +254,14 @@ impl Surface for Cloud {
         simd: S,
         points: Vec3<Lanes<S>>,
         limits: Lanes<S>,
-        one_will_do: impl Fn() -> bool,
+        deep_enough: impl Fn() -> f32,
     ) -> Lanes<S> {
         let lanes = self.near(simd, points, limits, u32::MAX);
         let (points, limits, mut squares) = (points.store(), limits.store(), Block::splat(BEYOND));
         for lane in set_lanes(lanes) {
             if let Some((_, square)) = self.nearest(simd, points.lane(lane), limits[lane]) {
                 squares[lane] = square;
-                if square < limits[lane] * limits[lane] && one_will_do() {
+                if square.sqrt() < limits[lane] - deep_enough() {
                     break;
                 }
             }

@@ -11,9 +11,11 @@ use crate::boxes::Corners;
 pub(super) const BAND: f32 = 0.14;
 /// In metres.
 const FINEST_CELL: f32 = 0.02;
+/// In cells. It keeps the samples off the faces of a part with round dimensions, where they would have no sign.
+const SHIFT: f32 = 0.37;
 /// The grid is coarsened to keep its cost in proportion to the mesh's.
-const SAMPLES_PER_TRIANGLE: usize = 64;
-const FEWEST_SAMPLES: usize = 1 << 12;
+const SAMPLES_PER_TRIANGLE: usize = 256;
+const FEWEST_SAMPLES: usize = 1 << 15;
 const MOST_SAMPLES: usize = 1 << 20;
 
 #[derive(Debug)]
@@ -47,13 +49,13 @@ impl Field {
     ) -> Self {
         let size =
             Vec3::new(high.x - low.x, high.y - low.y, high.z - low.z).map(|length| length + 2.0 * BAND);
-        let counts = |cell: f32| size.map(|length| (length / cell) as usize + 2);
+        let counts = |cell: f32| size.map(|length| (length / cell + SHIFT) as usize + 2);
         let total = |Vec3 { x, y, z }: Vec3<usize>| x.saturating_mul(y).saturating_mul(z);
         let mut cell = FINEST_CELL;
         while total(counts(cell)) > (SAMPLES_PER_TRIANGLE * triangles).clamp(FEWEST_SAMPLES, MOST_SAMPLES) {
             cell *= 1.03;
         }
-        let (low, counts) = (low.map(|part| part - BAND), counts(cell));
+        let (low, counts) = (low.map(|part| part - BAND - SHIFT * cell), counts(cell));
         // Covers rounding a sample's position, and measuring from it.
         let pad =
             32.0 * f32::EPSILON * (low.x.abs() + low.y.abs() + low.z.abs() + size.x + size.y + size.z + cell);

@@ -194,7 +194,7 @@ impl Surface for MeshObstacle {
         simd: S,
         points: Vec3<Lanes<S>>,
         limits: Lanes<S>,
-        one_will_do: impl Fn() -> bool,
+        deep_enough: impl Fn() -> f32,
     ) -> Lanes<S> {
         let (field, beyond) = (&self.prepared.field, Lanes::broadcast(simd, BEYOND));
         let (samples, apart) = field.nearest(simd, points);
@@ -206,21 +206,21 @@ impl Surface for MeshObstacle {
         if lanes == 0 {
             return beyond;
         }
-        let one_will_do = one_will_do();
+        let enough = (limits - Lanes::broadcast(simd, deep_enough())).max(Lanes::splat(simd, 0.0));
         let farthest = (samples + apart).max(Lanes::splat(simd, 0.0));
         let tight = Lanes::bits(samples.less(Lanes::broadcast(simd, BAND - field.cell)));
-        if one_will_do && lanes & tight & within(farthest * farthest, limits) != 0 {
+        if lanes & tight & within(farthest * farthest, enough) != 0 {
             return Lanes::select(Lanes::mask(simd, lanes & tight), farthest * farthest, beyond);
         }
         let (points, limits, samples, apart) =
             (points.store(), limits.store(), samples.store(), apart.store());
-        let mut squares = beyond.store();
+        let (enough, mut squares) = (enough.store(), beyond.store());
         for lane in set_lanes(lanes) {
             let (offset, square, is_inside) =
                 self.measure(simd, points.lane(lane), limits[lane], (samples[lane], apart[lane]));
             if is_inside || offset.is_some() {
                 squares[lane] = if is_inside { 0.0 } else { square };
-                if one_will_do {
+                if squares[lane] < enough[lane] * enough[lane] {
                     break;
                 }
             }

@@ -70,6 +70,10 @@ pub(super) fn cut<T: Copy + Default>(items: &mut [Keyed<T>]) -> usize {
         sort(items, bounds(items));
     }
     match differing(items).checked_ilog2() {
+        // A short run is about to be read anyway, and reading it in order waits least for memory.
+        Some(bit) if items.len() < FEWEST_TO_COUNT => {
+            items.iter().take_while(|item| item.key >> bit & 1 == 0).count()
+        }
         Some(bit) => items.partition_point(|item| item.key >> bit & 1 == 0),
         None => items.len() / 2,
     }

@@ -193,6 +193,14 @@ fn another_tree_moves_the_links_and_what_they_hold() {
             assert_eq!(verdicts(&mut Checker::new(robot, &rock), &[0.0; 2]), [clear; 4]);
         }
     }
+    let slid =
+        [["b", "base", "prismatic", "0 0 0", "1 0 0", ""], ["finger", "b", "fixed", "0 0 0", "0 0 1", ""]];
+    let sliding = open.with_other_joints(tree(&slid, Isometry3::identity())).unwrap();
+    let rock = scene([object(ball(0.01), at(2.0, 0.0, 1.0), None)]);
+    assert_eq!(
+        [1.0, 2.0].map(|x| verdicts(&mut Checker::new(&sliding, &rock), &[x])),
+        [[true; 4], [false; 4]]
+    );
     let faults = [
         (open.with_tree(ARM.robot.tree().clone()), "the same planned joints"),
         (open.holding(held(ball(0.1), "b")), "named `part`"),

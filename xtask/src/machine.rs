@@ -11,7 +11,21 @@ pub fn describe() -> String {
 
 /// The most memory that a running process has had resident, in bytes.
 pub fn peak_memory(process: u32) -> Option<f64> {
-    let kibibytes = field(&format!("/proc/{process}/status"), "VmHWM")?;
+    bytes(&format!("/proc/{process}/status"), "VmHWM")
+}
+
+/// What this process has resident now, in bytes.
+pub fn own_memory() -> Option<f64> {
+    bytes("/proc/self/status", "VmRSS")
+}
+
+/// Has [`peak_memory`] of this process start again from what is resident now.
+pub fn forget_own_peak() -> Option<()> {
+    fs::write("/proc/self/clear_refs", "5").ok()
+}
+
+fn bytes(file: &str, key: &str) -> Option<f64> {
+    let kibibytes = field(file, key)?;
     Some(1024.0 * kibibytes.strip_suffix(" kB")?.parse::<f64>().ok()?)
 }
 

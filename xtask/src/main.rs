@@ -3,6 +3,7 @@
 mod bench;
 mod binary;
 mod compare;
+mod data;
 mod machine;
 mod reproduce;
 mod scenarios;
@@ -10,6 +11,8 @@ mod statistics;
 mod suites;
 mod table;
 
+use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 
 use clap::Parser;
@@ -22,6 +25,11 @@ enum Command {
     Bench(bench::Options),
     /// Run optimizers on the same problems, at equal evaluations, over many seeds
     Compare(compare::Options),
+    /// Build the MotionBenchMaker suites, for `bench`
+    Data(data::Options),
+    /// Measure one job's memory for `bench`, which needs a fresh process for that
+    #[command(hide = true)]
+    Footprint { job: String },
     /// Measure the published claims about each method, and say which hold
     Reproduce(reproduce::Options),
 }
@@ -30,8 +38,15 @@ fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Bench(options) => bench::run(&options),
         Command::Compare(options) => compare::run(&options),
+        Command::Data(options) => data::run(&options),
+        Command::Footprint { job } => bench::footprint::run(&job),
         Command::Reproduce(options) => reproduce::run(&options),
     }
+}
+
+/// The Python that runs pip and the peers' scripts.
+fn python() -> OsString {
+    env::var_os("ELBOWROOM_PYTHON").unwrap_or_else(|| "python3".into())
 }
 
 /// The root of the repository.

@@ -18,7 +18,7 @@ use crate::table::Unit;
 const GOALS: usize = 200;
 const LISTS: usize = 70;
 /// From the Panda's `panda_hand` frame to between its fingertips, in metres.
-const HAND_TO_GRASP: f64 = 0.105;
+pub const HAND_TO_GRASP: f64 = 0.105;
 
 pub fn built_in(session: &mut Session, name: &str) -> Result<()> {
     let tasks = built_in::planning("panda", Setting::Shelf, Kind::Poses, session.thin(LISTS))?;

@@ -1,8 +1,11 @@
 //! `cargo xtask bench`: chooses what to measure, and prints the tables.
 
+mod demands;
+pub mod footprint;
 mod goal_lists;
 mod ik;
 mod kernels;
+mod obstacles;
 mod peers;
 mod planning;
 mod processes;
@@ -16,7 +19,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::machine;
 use crate::suites::built_in::{self, Setting};
-use crate::suites::{Kind, mbm};
+use crate::suites::{Kind, Task, mbm};
+use demands::Demand;
+use obstacles::Form;
 use session::Session;
 
 /// Tasks in each built-in planning suite.
@@ -24,7 +29,7 @@ const BUILT_IN_TASKS: usize = 500;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-ELBOWROOM_DATA    a folder with the MotionBenchMaker suites in mbm/; without it, only the built-in ones run
+ELBOWROOM_DATA    a folder that `cargo xtask data` has filled; without it, only the built-in suites run
 ELBOWROOM_PYTHON  a Python with vamp-planner, pin and optik-py [default: python3]
 
 A missed target is shown in the table, and does not change the exit status.")]
@@ -42,6 +47,32 @@ pub struct Options {
 
 /// Is given the session, and its own name.
 type Measure<'a> = Box<dyn Fn(&mut Session, &str) -> Result<()> + 'a>;
+
+/// Where the Panda's tasks with joint goals come from.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    BuiltIn(Setting),
+    Mbm(&'a mbm::Folder),
+}
+
+impl Source<'_> {
+    fn name(self) -> &'static str {
+        match self {
+            Self::BuiltIn(setting) => setting.name(),
+            Self::Mbm(_) => "mbm",
+        }
+    }
+
+    /// At most `most`, from all over the suite.
+    fn tasks(self, session: &Session, most: Option<usize>) -> Result<Vec<Task>> {
+        let all = match self {
+            Self::BuiltIn(setting) => obstacles::panda_tasks(setting, BUILT_IN_TASKS)?,
+            Self::Mbm(folder) => folder.tasks(Kind::Joints, 1)?,
+        };
+        let stride = all.len().div_ceil(session.thin(most.unwrap_or(all.len())));
+        Ok(all.into_iter().step_by(stride).collect())
+    }
+}
 
 pub fn run(options: &Options) -> Result<()> {
     let folders = mbm::Folder::all()?;
@@ -114,6 +145,30 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
             ));
         }
     }
+    let panda = folders.iter().find(|folder| folder.robot == "panda");
+    let sources = Setting::ALL.map(Source::BuiltIn).into_iter().chain(panda.map(Source::Mbm));
+    for source in sources {
+        let clouds = move |session: &mut Session, name: &str| {
+            obstacles::clouds(session, name, &source.tasks(session, Some(obstacles::TASKS))?)
+        };
+        all.push((format!("obstacles/cloud/{}", source.name()), Box::new(clouds)));
+        for demand in Demand::ALL {
+            let measure = move |session: &mut Session, name: &str| {
+                let is_mbm = matches!(source, Source::Mbm(_));
+                demand.measure(session, name, &source.tasks(session, None)?, is_mbm)
+            };
+            all.push((format!("demands/{}/{}", demand.name(), source.name()), Box::new(measure)));
+        }
+    }
+    for setting in Setting::ALL {
+        let measure = move |session: &mut Session, name: &str| obstacles::mesh(session, name, setting);
+        all.push((format!("obstacles/mesh/{}", setting.name()), Box::new(measure)));
+    }
+    for form in [Form::Cloud, Form::Mesh, Form::Objects] {
+        let measure = move |session: &mut Session, name: &str| obstacles::growth(session, name, form);
+        all.push((format!("growth/{}", form.things()), Box::new(measure)));
+    }
+    all.push(("growth/edits".into(), Box::new(footprint::edits)));
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));

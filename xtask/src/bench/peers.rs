@@ -1,6 +1,5 @@
 //! Times other libraries, through the scripts in `benches/peers`.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -10,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 
 use crate::binary::parse_lines;
-use crate::repository;
+use crate::{python, repository};
 
 /// A script's exit status when its library is missing.
 const NOT_INSTALLED: i32 = 3;
@@ -25,7 +24,7 @@ pub struct Peers {
 
 impl Peers {
     pub fn new(wanted: bool) -> Self {
-        Self { python: wanted.then(|| env::var_os("ELBOWROOM_PYTHON").unwrap_or_else(|| "python3".into())) }
+        Self { python: wanted.then(python) }
     }
 
     /// The lines that a script prints, or nothing if peers are not wanted or this one is not installed.

@@ -33,7 +33,12 @@ pub fn measure(session: &mut Session, name: &str, folder: &Folder, kind: Kind) -
     }
     let seconds = session.least_seconds(kind.job(), &tasks, &answers)?;
     let run = Run { vamp: Vamp::on(session, folder)?, tasks, answers, seconds };
-    let rows = targets.map_or_else(|| run.path_rows(folder.robot), |targets| run.timed_rows(targets));
+    let rows = match (targets, run.vamp.solved.is_empty()) {
+        (Some(targets), false) => run.timed_rows(targets),
+        (Some(targets), true) => run.timed_rows(targets).split_off(1),
+        (None, false) => run.path_rows(folder.robot),
+        (None, true) => return Ok(()),
+    };
     for (measured, target) in rows {
         session.targets.add(name, measured, target);
     }

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::iter::repeat_n;
+use std::time::Instant;
 
 use anyhow::Result;
+use planner::Failure;
 use planner::files::Job;
 
 use super::Options;
 use super::peers::Peers;
-use super::targets::Targets;
+use super::targets::{Measured, Target, Targets};
 use super::vamp::Vamp;
 use crate::binary::{Answer, Binary};
 use crate::statistics::{least, mean, median, percentile};
@@ -99,6 +101,23 @@ impl Session {
         Ok(answers)
     }
 
+    /// Lists a task that the library did not solve.
+    pub fn failed(&mut self, name: &str, task: &str, failure: &Failure) {
+        let status = if matches!(failure, Failure::Invalid(_)) { "invalid" } else { "no_solution" };
+        self.unsolved.row([name.into(), task.into(), status.into(), failure.to_string()]);
+    }
+
+    /// Adds figures that were taken with [`timed`].
+    pub fn library_rows(&mut self, name: &str, rows: impl IntoIterator<Item = (Measured, Target)>) {
+        for (measured, target) in rows {
+            self.targets.add(name, measured, target);
+        }
+        self.targets.table.note(format!(
+            "Obstacles, growth, demands and jobs are timed through the Rust API, on one thread. Each task's time is \
+             the least of {RUNS} runs in a row, with no failure repeated."
+        ));
+    }
+
     /// Times each task as the peers' scripts do: the least of [`RUNS`] in a row, with no failure repeated.
     pub fn least_seconds(&mut self, job: Job, tasks: &[Task], answers: &[Answer]) -> Result<Vec<f64>> {
         let mut seconds: Vec<f64> = answers.iter().map(|answer| answer.solve_seconds).collect();
@@ -112,6 +131,17 @@ impl Session {
         }
         Ok(seconds)
     }
+}
+
+/// What `work` gives, and its seconds: the least of [`RUNS`] in a row, with no failure repeated.
+pub fn timed<T, E>(mut work: impl FnMut() -> Result<T, E>) -> (Result<T, E>, f64) {
+    let mut run = || {
+        let began = Instant::now();
+        (work(), began.elapsed().as_secs_f64())
+    };
+    let (outcome, first) = run();
+    let repeats = if outcome.is_ok() { RUNS - 1 } else { 0 };
+    (outcome, least((0..repeats).map(|_| run().1).chain([first])))
 }
 
 pub fn solved_share(answers: &[Answer]) -> f64 {

@@ -11,6 +11,8 @@ use crate::binary::Batch;
 use crate::suites::Kind;
 use crate::suites::mbm::Folder;
 
+const ABSENT: &str = "VAMP was not timed, and the data has no recorded figures, so nothing is set beside it.";
+
 #[derive(Clone, Copy)]
 pub struct Solved {
     pub seconds: f64,
@@ -21,7 +23,7 @@ pub struct Solved {
 pub struct Vamp {
     /// What the table calls it.
     pub label: &'static str,
-    /// By the task's name.
+    /// By the task's name. It is empty if VAMP was neither timed nor recorded.
     pub solved: HashMap<String, Solved>,
 }
 
@@ -44,11 +46,10 @@ impl Vamp {
             match session.peers.time("time_vamp.py", &[folder.robot.as_ref(), batch.path().as_ref()])? {
                 Some(lines) => ("VAMP", lines),
                 None => {
-                    session.targets.table.note(RECORDED);
-                    let rows = folder
-                        .recorded()?
-                        .into_iter()
-                        .filter(|row| tasks.iter().any(|task| task.name() == row.name));
+                    let rows = folder.recorded()?;
+                    session.targets.table.note(if rows.is_empty() { ABSENT } else { RECORDED });
+                    let rows =
+                        rows.into_iter().filter(|row| tasks.iter().any(|task| task.name() == row.name));
                     let lines = rows.filter_map(|row| {
                         Some(Line { seconds: row.vamp_us? / 1e6, length: row.vamp_length, name: row.name })
                     });

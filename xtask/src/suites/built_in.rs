@@ -5,17 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use curves::timing::{RateLimits, least_time};
 use planner::files::{Example, scene_from_spec};
 use planner::nalgebra::{Isometry3, Vector3};
-use planner::{Cell, Limits, Robot, Scene};
+use planner::{Cell, Robot, Scene};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tasks::{RobotSpec, SceneSpec};
 
-use super::{Kind, Task, pose_goal};
+use super::{Kind, Task, floor, pose_goal};
 
 /// Each is set up as in the example of its name.
 pub const ROBOTS: [&str; 2] = ["panda", "ur5e"];
@@ -62,13 +61,11 @@ pub fn planning(robot: &str, setting: Setting, kind: Kind, count: usize) -> Resu
         let cell = Cell::new(sampler.robot.clone(), scene_from_spec(&SceneSpec::deserialize(&scene)?)?);
         let (start, _) = sampler.free_state(&cell, |_| true)?;
         let (end, pose) = sampler.free_state(&cell, |tool| setting.admits_goal(tool))?;
-        let Limits { velocity, acceleration, jerk, .. } = sampler.robot.limits();
-        let floor = least_time(&start, &end, RateLimits { velocity, acceleration, jerk });
         let goal = if kind == Kind::Poses { pose_goal(pose) } else { json!({ "joints": end }) };
         let name = format!("{}/{index}", setting.name());
         let json =
             json!({ "name": name, "robot": sampler.spec, "scene": scene, "start": start, "goal": goal });
-        Ok(Task { json, floor: Some(floor) })
+        Ok(Task { json, floor: Some(floor(&sampler.robot, &start, &end)) })
     };
     (1..=count).map(task).collect()
 }

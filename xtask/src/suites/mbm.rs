@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use planner::Robot;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Kind, Task};
+use super::{Kind, Task, floor};
 use crate::binary::parse_lines;
 
 /// One robot's folder.
@@ -20,7 +21,6 @@ pub struct Folder {
 #[derive(Deserialize)]
 pub struct Recorded {
     pub name: String,
-    floor_seconds: f64,
     pub vamp_us: Option<f64>,
     pub vamp_length: Option<f64>,
 }
@@ -50,25 +50,42 @@ impl Folder {
         self.path.join(stem).with_extension("jsonl")
     }
 
-    /// One task in every `stride`.
+    /// One task in every `stride`. Those that are to be timed have their floors.
     pub fn tasks(&self, kind: Kind, stride: usize) -> Result<Vec<Task>> {
-        let (file, recorded) = (self.file(kind), self.recorded()?);
+        let mut tasks: Vec<Task> = self.read(kind)?.into_iter().step_by(stride).collect();
+        if kind != Kind::Path {
+            // It has the limits of the robot with meshes, and is quicker to prepare.
+            let robot = Robot::from_file(self.path.join("spheres.toml"))?;
+            let to_joints = self.read(Kind::Joints)?;
+            for task in &mut tasks {
+                let ends = to_joints.iter().find(|other| other.name() == task.name()).map(Task::ends);
+                task.floor = ends.transpose()?.map(|(start, end)| floor(&robot, &start, &end));
+            }
+        }
+        Ok(tasks)
+    }
+
+    fn read(&self, kind: Kind) -> Result<Vec<Task>> {
+        let file = self.file(kind);
         let task = |mut json: Value| {
             let robot = json["robot"].as_str().context("a task names no robot file")?;
             json["robot"] = json!(self.path.join(robot));
-            let floor = recorded.iter().find(|row| json["name"] == row.name).map(|row| row.floor_seconds);
-            Ok(Task { json, floor })
+            Ok(Task { json, floor: None })
         };
         let read = || -> Result<Vec<Task>> {
             let lines = parse_lines::<Value>(&fs::read(&file)?)?;
             ensure!(!lines.is_empty(), "there are no tasks");
-            lines.into_iter().step_by(stride).map(task).collect()
+            lines.into_iter().map(task).collect()
         };
         read().with_context(|| file.display().to_string())
     }
 
+    /// None if there is no `peers.csv`.
     pub fn recorded(&self) -> Result<Vec<Recorded>> {
         let file = self.path.join("peers.csv");
+        if !file.exists() {
+            return Ok(Vec::new());
+        }
         let rows = csv::Reader::from_path(&file).and_then(|mut reader| reader.deserialize().collect());
         rows.with_context(|| file.display().to_string())
     }

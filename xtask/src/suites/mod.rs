@@ -1,11 +1,17 @@
 //! Sets of tasks to measure on. Each task is the JSON of a task file, with any paths absolute.
 
 pub mod built_in;
+pub mod cases;
 pub mod grasps;
 pub mod mbm;
+pub mod surfaces;
 
+use anyhow::Result;
+use curves::timing::{RateLimits, least_time};
 use planner::files::Job;
 use planner::nalgebra::Isometry3;
+use planner::{Limits, Robot};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// One task of a suite.
@@ -19,6 +25,11 @@ pub struct Task {
 impl Task {
     pub fn name(&self) -> &str {
         self.json["name"].as_str().unwrap_or_default()
+    }
+
+    /// The start and the goal, which must be joint values.
+    fn ends(&self) -> Result<(Vec<f64>, Vec<f64>)> {
+        Ok((Vec::deserialize(&self.json["start"])?, Vec::deserialize(&self.json["goal"]["joints"])?))
     }
 }
 
@@ -49,6 +60,12 @@ impl Kind {
     }
 }
 
-fn pose_goal(pose: Isometry3<f64>) -> Value {
+/// The least time from rest to rest without obstacles, in seconds.
+fn floor(robot: &Robot, start: &[f64], end: &[f64]) -> f64 {
+    let Limits { velocity, acceleration, jerk, .. } = robot.limits();
+    least_time(start, end, RateLimits { velocity, acceleration, jerk })
+}
+
+pub fn pose_goal(pose: Isometry3<f64>) -> Value {
     json!({ "position": pose.translation.vector.as_slice(), "quat_xyzw": pose.rotation.coords.as_slice() })
 }

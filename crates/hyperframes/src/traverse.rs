@@ -12,6 +12,10 @@ use crate::obstacle::{Obstacle, Surface};
 use crate::robot::{BodyCover, BodyPair, Group, RobotModel};
 use crate::scene::Scene;
 
+/// Links that are near by design have balls that meet in most lanes. From this many on, it is quicker to
+/// try their spheres with a configuration in each lane first.
+const CROWDED_LANES: u32 = 4;
+
 /// A group's spheres near an object, in one configuration.
 pub(crate) struct NearObject<'a, S: Simd> {
     pub(crate) lane: usize,
@@ -186,7 +190,11 @@ impl Placed {
             let radii = Lanes::load(simd, &group.radii) + Lanes::broadcast(simd, reach);
             for &other in others {
                 let other = &robot.groups[other];
-                let mut lanes = near_ball(centre, radius, other.ball.centre, other.ball.radius);
+                let mut lanes =
+                    near_ball(centre, radius, other.ball.centre, other.ball.radius) & visitor.active();
+                if lanes.count_ones() >= CROWDED_LANES {
+                    lanes &= groups_near(&pose, group, other, reach);
+                }
                 while let Some(lane) = take_lane(&mut lanes, visitor.active()) {
                     let centres =
                         Pose::broadcast(simd, &stored.lane(lane)).apply(Vec3::load(simd, &group.centres));
@@ -206,6 +214,22 @@ impl Placed {
             }
         }
     }
+}
+
+/// The lanes in which any spheres of two groups are within `reach`. `pose` is of the first's body in the other's.
+#[inline(always)]
+fn groups_near<S: Simd>(pose: &Pose<Lanes<S>>, group: &Group, other: &Group, reach: f32) -> u32 {
+    let (simd, mut lanes) = (pose.translation.x.token(), 0);
+    for sphere in set_lanes(group.used) {
+        let centre = pose.apply(Vec3::broadcast(simd, &group.centres.lane(sphere)));
+        let radius = Lanes::broadcast(simd, group.radii[sphere] + reach);
+        if near_ball(centre, radius, other.ball.centre, other.ball.radius) != 0 {
+            for near in set_lanes(other.used) {
+                lanes |= near_ball(centre, radius, other.centres.lane(near), other.radii[near]);
+            }
+        }
+    }
+    lanes
 }
 
 /// A body and an object whose boxes overlap.

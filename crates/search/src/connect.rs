@@ -14,19 +14,21 @@ use crate::{Path, Space, Validity};
 /// How far targets lie from the straight line at first, as a share of the way to a uniform sample,
 /// and how much that grows with each batch.
 const FIRST_SPREAD: f32 = 0.15;
-const SPREAD_PER_BATCH: f32 = 0.005;
+const SPREAD_PER_BATCH: f32 = 0.007;
 /// The goal's tree may have this many times the nodes of the start's, since goals tend to be the more enclosed.
-const GOAL_SHARE: usize = 2;
-/// For this many batches, the trees are only joined by whole edges, which is quickest in open space.
-const OPENING_BATCHES: usize = 60;
+const GOAL_SHARE: usize = 3;
+/// A probe that gets somewhere is followed by more, away from the root: one for each this many batches that
+/// have been spent, up to the most. That leads out of deep pockets, and costs easy searches nothing.
+const BATCHES_PER_FOLLOW_UP: usize = 40;
+const MOST_FOLLOW_UPS: usize = 6;
 /// What each failure multiplies a node's squared distance by.
 const HANDICAP: f32 = 1.05;
 /// How many samples away a blocked node probes.
-const PROBE_STEPS: f32 = 5.0;
+const PROBE_STEPS: f32 = 4.0;
 /// A blocked walk must pass this many free samples to count, and keeps this share of them: a node right
 /// at an obstacle has few ways out.
 const LEAST_STEPS: usize = 3;
-const KEPT_SHARE: f32 = 0.8;
+const KEPT_SHARE: f32 = 0.85;
 
 /// Two trees that grow toward each other. It can be run again to go on with more work.
 pub struct Connect<'a> {
@@ -45,7 +47,7 @@ impl<'a> Connect<'a> {
     pub fn new(space: &'a Space, start: &[f32], goal: &[f32]) -> Self {
         let trees = [start, goal].map(|root| Tree::new(root, &space.density));
         let densest = space.density.iter().copied().fold(0.0, f32::max);
-        let aims = space.density.iter().map(|density| (density / densest).sqrt()).collect();
+        let aims = space.density.iter().map(|density| (density / densest).powf(0.75)).collect();
         Self { space, trees, target: start.to_vec(), reached: start.to_vec(), spent: 0, aims }
     }
 
@@ -110,24 +112,29 @@ impl<'a> Connect<'a> {
         }
         let handicap = self.trees[side].handicap(node);
         *handicap = (*handicap * HANDICAP).min(1e6);
-        self.probe(side, node, validity, random)?;
-        self.walk(side, node, validity).map(|(new, _)| new)
+        let mut new = self.probe(side, node, validity, random)?;
+        for _ in 0..(self.spent / BATCHES_PER_FOLLOW_UP).min(MOST_FOLLOW_UPS) {
+            interpolate(self.trees[side].state(0), self.trees[side].state(new), 3.0, &mut self.target);
+            let Some(next) = self.probe(side, new, validity, random) else { break };
+            new = next;
+        }
+        Some(new)
     }
 
-    /// Grows one tree toward a node of the other. Returns its own node from which that is in sight.
+    /// Looks for a node of one tree from which a node of the other is in sight.
     fn approach(&mut self, side: usize, other: usize, validity: &mut impl Validity) -> Option<usize> {
         let mut node = self.trees[side].nearest(self.trees[1 - side].state(other), &self.space.density);
-        if self.spent < OPENING_BATCHES && !validity.is_thin() {
+        if !validity.is_thin() {
             self.spent += 1;
             let edge = (self.trees[side].state(node), self.trees[1 - side].state(other));
             return self.space.edge_is_free(validity, edge.0, edge.1).then_some(node);
         }
+        // A long straight edge would leave the thin region, so the tree walks there in projected steps.
         loop {
             let (from, to) = (self.trees[side].state(node), self.trees[1 - side].state(other));
             let steps = self.space.steps(from, to);
             self.target.copy_from_slice(to);
-            if validity.is_thin() && steps > LANES as f32 / 2.0 {
-                // A long straight edge would leave the thin region.
+            if steps > LANES as f32 / 2.0 {
                 interpolate(from, to, LANES as f32 / 2.0 / steps, &mut self.target);
                 self.space.project(validity, &mut self.target);
             }
@@ -140,15 +147,15 @@ impl<'a> Connect<'a> {
         }
     }
 
-    /// Tries sixteen directions from a blocked node at once, and aims the target along the free one that
-    /// leads most toward it.
+    /// Tries sixteen directions from a blocked node at once, and walks along the free one that leads most
+    /// toward the target.
     fn probe(
         &mut self,
         side: usize,
         node: usize,
         validity: &mut impl Validity,
         random: &mut impl Rng,
-    ) -> Option<()> {
+    ) -> Option<usize> {
         let Space { lower, upper, density } = self.space;
         let from = self.trees[side].state(node);
         // Each is in samples: the probes' squared lengths, and their products with the way to the target.
@@ -174,7 +181,7 @@ impl<'a> Connect<'a> {
             let far = from[coordinate] + (block[lane] - from[coordinate]) * (LANES as f32 / PROBE_STEPS);
             self.target[coordinate] = within(far, lower[coordinate], upper[coordinate]);
         }
-        Some(())
+        self.walk(side, node, validity).map(|(new, _)| new)
     }
 
     /// Walks from a node toward the target for up to one batch. Returns the new node, if the walk got

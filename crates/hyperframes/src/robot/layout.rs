@@ -35,6 +35,8 @@ impl Ball {
 pub(crate) struct Group {
     pub(crate) centres: Vec3<Block>,
     pub(crate) radii: Block,
+    /// The lanes that hold a sphere.
+    pub(crate) used: u32,
     pub(crate) ball: Ball,
     /// Its place among the robot's groups.
     pub(crate) index: usize,
@@ -110,6 +112,7 @@ impl RobotModel {
             let mut group = Group {
                 centres: Vec3::repeat(Block::splat(NOWHERE)),
                 radii: Block::default(),
+                used: 0,
                 ball: Ball::new(Sphere { centre: pose.apply(ball.centre), ..*ball }),
                 index: self.groups.len(),
                 link: index,
@@ -119,6 +122,7 @@ impl RobotModel {
                 owners: Default::default(),
             };
             for (lane, member) in members.iter().enumerate() {
+                group.used |= 1 << lane;
                 group.centres.set_lane(lane, pose.apply(member.sphere.centre).narrow());
                 group.radii[lane] = (member.sphere.radius as f32).next_up();
                 group.owners[lane] = member.owners;

@@ -12,7 +12,7 @@ use crate::failure::describe;
 /// How far the robot moves between samples of an edge, and the least lever that a joint is given so that
 /// wrists do not wander, both in units of the cover's excess.
 const SAMPLE_STEP: f64 = 16.0;
-const LEAST_LEVER: f64 = 60.0;
+const LEAST_LEVER: f64 = 50.0;
 /// Batches that a search judges between looks at the clock.
 const CLOCK_INTERVAL: usize = 256;
 /// How often a segment that fails its proof may be bent away from what it grazes.
@@ -61,8 +61,9 @@ impl Job<'_> {
         let _span = tracing::info_span!("shorten").entered();
         let weight = |velocity: &f64| if self.timed { (1.0 / velocity) as f32 } else { 1.0 };
         let weights: Vec<_> = robot.limits.velocity.iter().map(weight).collect();
-        // A path that was hard to find is worth more polish, and needs it.
-        let attempts = if self.timed { 16 } else { 8 } + (connect.spent() / 10).min(200);
+        // A path that was hard to find, or has many joints, needs more polish.
+        let attempts =
+            if self.timed { 16 } else { 8.max(robot.dof().pow(2) / 5) } + (connect.spent() / 10).min(200);
         search::shorten(&mut path, &space, &weights, attempts, &mut validity, &mut self.random);
         let mut route: Route = path.states().map(widen).collect();
         route.iter_mut().for_each(|waypoint| self.clamp(waypoint));

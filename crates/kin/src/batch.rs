@@ -10,7 +10,12 @@ use crate::{DynamicsScratch, Error, Frame, Tree, Twist};
 
 impl Tree {
     /// [`Self::inverse_dynamics`] for eight states, given as position, velocity and acceleration.
-    pub fn wide_torques(&self, [q, v, a]: [&[WideBlock]; 3], scratch: &mut DynamicsScratch<WideBlock>, torque: &mut [WideBlock]) {
+    pub fn wide_torques(
+        &self,
+        [q, v, a]: [&[WideBlock]; 3],
+        scratch: &mut DynamicsScratch<WideBlock>,
+        torque: &mut [WideBlock],
+    ) {
         dispatch!(simd => self.inverse_dynamics::<Wide<_>>(simd, q, v, a, scratch, torque));
     }
 

@@ -60,7 +60,8 @@ pub enum Reach {
 pub struct Goal {
     /// The place.
     pub reach: Reach,
-    /// The last part of the way, as a straight line in the frame of the tool (or of the pose's link) at the goal.
+    /// The last part of the way, as a straight line in the tool's frame at the goal. If the pose is of a
+    /// link that does not move with the tool, it is that link's line.
     pub approach: Option<Vector3<f64>>,
     /// In a program: how the next move leaves this goal, unless it has a `retreat` of its own.
     pub retreat: Option<Vector3<f64>>,
@@ -122,6 +123,8 @@ pub struct Request {
     pub running: Option<(BSpline, f64)>,
     /// The first part of the way, as a straight line in the tool's frame at the start.
     pub retreat: Option<Vector3<f64>>,
+    /// The link that retreats, in place of the tool.
+    pub retreat_link: Option<String>,
     /// The pairs of links and objects that may touch on the retreat.
     pub touch: Vec<[String; 2]>,
     /// Alternatives: the motion ends at the one that is quickest to reach.

@@ -31,10 +31,21 @@ impl Line {
         (pose, pose.rotation.apply(self.away))
     }
 
-    /// Whether the link is held to its orientation. A robot with few joints may have to turn it.
-    pub(crate) fn keeps_orientation(robot: &Robot) -> bool {
-        robot.dof() >= 6
+    /// Whether the link is held to its orientation. One that three joints or fewer carry may have to turn.
+    pub(crate) fn keeps_orientation(&self, robot: &Robot) -> bool {
+        let bodies = robot.tree().bodies();
+        std::iter::successors(Some(self.frame.body), |&body| Some(bodies[body].parent))
+            .take_while(|&body| body > 0)
+            .count()
+            > 3
     }
+}
+
+/// The link whose frame a goal's lines are in: the tool, unless the goal's pose is of another body.
+pub(crate) fn line_link(robot: &Robot, goal: &Goal) -> Option<String> {
+    let Reach::Poses(poses) = &goal.reach else { return None };
+    let body = |link: Option<&str>| robot.frame(link).ok().map(|frame| frame.body);
+    poses.first()?.link.clone().filter(|link| body(Some(link)) != body(None))
 }
 
 /// The conditions on one motion that come from its request.
@@ -43,6 +54,8 @@ pub(crate) struct Terms {
     /// The first state, if it is not at rest.
     pub(crate) moving_start: Option<State>,
     pub(crate) tool: Option<ToolLimits>,
+    /// The share of the rate limits that the robot was left.
+    pub(crate) speed_scale: Option<f64>,
     /// The retreat from the start, and the approach to the goal.
     pub(crate) lines: [Option<Line>; 2],
     /// The pairs that may touch throughout, if the robot stands still.
@@ -61,10 +74,12 @@ impl Terms {
         if moving_start.is_some() && request.retreat.is_some() {
             return Err("`retreat` leaves a start that is at rest, and this one is moving".into());
         }
-        let retreat = line(robot, checker, ("retreat", request.retreat), None, &request.touch)?;
+        let retreat =
+            line(robot, checker, ("retreat", request.retreat), request.retreat_link.clone(), &request.touch)?;
         Ok(Self {
             moving_start,
             tool: tool_limits(robot, request)?,
+            speed_scale: request.speed_scale,
             lines: [retreat, None],
             ..Self::default()
         })
@@ -75,11 +90,10 @@ impl Terms {
         if goal.retreat.is_some() {
             return Err("a goal's `retreat` is for the next step of a program; to leave the start in a line, put `retreat` beside `start`".into());
         }
-        let link = match &goal.reach {
-            Reach::Poses(poses) => poses.first().and_then(|pose| pose.link.clone()),
-            Reach::Stop if goal.approach.is_some() => return Err("a stop cannot have an `approach`".into()),
-            _ => None,
-        };
+        if goal.reach == Reach::Stop && goal.approach.is_some() {
+            return Err("a stop cannot have an `approach`".into());
+        }
+        let link = line_link(robot, goal);
         line(robot, checker, ("approach", goal.approach.map(|vector| -vector)), link, &goal.touch)
     }
 

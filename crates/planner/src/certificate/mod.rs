@@ -20,7 +20,7 @@ use serde::Serialize;
 use crate::Robot;
 use crate::failure::describe;
 use crate::terms::Terms;
-pub(crate) use chain::certify_standing;
+pub(crate) use chain::{certify_standing, certify_sweep};
 pub use clearance::{AllowedContact, RelaxedMargin};
 pub(crate) use curve::Curve;
 pub(crate) use ends::{Demands, End, Ends};

@@ -197,7 +197,7 @@ pub(super) fn straight<const END: usize>(case: &mut Case) -> Result<(), Refusal>
         Fault::new(name, format!("the motion is shorter than its {name} of {:.4} m", away.norm()))
     })?;
     let (along, half) = (away * (1.0 / away.norm()), away.norm() / 2.0);
-    let turn_scale = if Line::keeps_orientation(robot) { 1.0 / LINE_ANGLE_TOLERANCE } else { 0.0 };
+    let turn_scale = if line.keeps_orientation(robot) { 1.0 / LINE_ANGLE_TOLERANCE } else { 0.0 };
     let scaled = |vector: Vec3<Bound>, scale: f64| vector * Bound::splat((), scale);
     let errors = |state: Enclosed| {
         let pose =

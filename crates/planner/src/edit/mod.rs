@@ -5,13 +5,13 @@ mod payload;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use hyperframes::{Checker, Clearance, Geometry, Held, Object, Pair, Pose, RobotModel, Segment, Violation};
+use hyperframes::{Checker, Geometry, Held, Object, Pair, Pose, RobotModel};
 use kin::{Tree, TreeOptions};
 
-use crate::failure::describe;
+use crate::certificate::certify_sweep;
 use crate::limits::check_values;
 use crate::tool::body_pose;
-use crate::{Cell, Failure};
+use crate::{Cell, Certificate, Failure};
 
 fn invalid(reason: impl ToString) -> Failure {
     Failure::Invalid(reason.to_string())
@@ -132,7 +132,7 @@ impl Cell {
         values: &BTreeMap<String, f64>,
         q: &[f64],
         touch: &[[String; 2]],
-    ) -> Result<(), Failure> {
+    ) -> Result<Certificate, Failure> {
         let (robot, mut options) = (&self.robot, self.robot.tree().options());
         let (mut from, mut to) = (q.to_vec(), q.to_vec());
         for (name, &value) in values {
@@ -149,23 +149,17 @@ impl Cell {
         let model =
             robot.model.with_other_joints(Tree::new(robot.tree().model(), &options).map_err(invalid)?)?;
         let mut checker = Checker::new(&model, &self.scene);
-        // Links that are not checked against each other while these joints are locked are not while they move.
+        // Links that were not checked while these joints were locked, and that touch already, do so by design.
         let checked: HashSet<_> = robot.model.checked_pairs().flat_map(|(a, b)| [(a, b), (b, a)]).collect();
-        let is_exempt =
-            |&(a, b): &(usize, usize)| !checked.contains(&(model.link_name(a), model.link_name(b)));
-        let links = (0..model.links().len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let named = touch.iter().filter_map(|[first, second]| checker.pair(first, second));
-        let allowed: Vec<_> = links.filter(is_exempt).map(|(a, b)| Pair::Links(a, b)).chain(named).collect();
+        let touching: Vec<_> = checker.contacts(&from).into_iter().map(|contact| contact.pair).collect();
+        let by_design = touching
+            .into_iter()
+            .filter(|&pair| matches!(pair, Pair::Links(..)) && !checked.contains(&checker.names(pair)));
+        let allowed: Vec<_> =
+            by_design.chain(touch.iter().filter_map(|[first, second]| checker.pair(first, second))).collect();
         checker.allow_contact(&allowed);
-        // An end in contact relaxes nothing, and the proof finds that contact.
-        let _ = (checker.admit_end(&from, true), checker.admit_end(&to, true));
-        checker.prove(&Segment(&from, &to), &mut Clearance::within(0.0, 0.0)).map_err(|violation| {
-            Failure::NoSolution(match violation {
-                Violation::TooNear { proximity, .. } => {
-                    format!("as the joints move, {}", describe(&checker, proximity))
-                }
-                _ => "the joints' motion cannot be proven clear".into(),
-            })
+        certify_sweep(robot, &mut checker, &from, &to).map_err(|refusal| {
+            Failure::NoSolution(format!("as the joints move, {}", refusal.timeless_reason(&checker)))
         })
     }
 

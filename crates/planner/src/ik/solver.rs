@@ -4,6 +4,7 @@ use hyperframes::{Checker, Wanted};
 use lanes::{Block, LANES, set_lanes};
 use lm_lbfgs::{Lm, LockstepLbfgs, LockstepLm};
 use rand::{Rng, RngExt};
+use rand_pcg::Pcg64Mcg;
 
 use super::problems::{Escape, Reach, SolverBox};
 use super::target::{Kinematics, Miss, Target};
@@ -55,7 +56,7 @@ impl Nearest {
 pub(crate) struct Effort {
     /// It ends once this many seeds have reached the pose.
     pub(crate) wanted: usize,
-    /// Whether solutions that collide are moved along the pose until they do not.
+    /// Whether solutions that collide are moved along the pose, and within its tolerances, until they do not.
     pub(crate) escape: bool,
 }
 
@@ -68,6 +69,7 @@ pub(crate) struct Solver<'a> {
     lanes: Kinematics<Block>,
     lm: LockstepLm,
     seeds: Vec<Block>,
+    nudges: Pcg64Mcg,
 }
 
 impl<'a> Solver<'a> {
@@ -79,6 +81,7 @@ impl<'a> Solver<'a> {
             solver_box,
             lanes,
             lm: LockstepLm::default(),
+            nudges: Pcg64Mcg::new(1),
             seeds: vec![Block::default(); robot.dof()],
         }
     }
@@ -115,6 +118,9 @@ impl<'a> Solver<'a> {
         mut found: impl FnMut(Vec<f64>),
     ) {
         self.lanes.aim(target, 0);
+        if effort.escape && target.has_room() {
+            (1..LANES).for_each(|lane| self.lanes.aim(&target.nudged(&mut self.nudges), lane));
+        }
         let reached = self.reach(target, effort.wanted, ITERATIONS);
         if reached == 0 {
             return self.note_miss(target, checker, nearest, found);
@@ -231,7 +237,7 @@ impl<'a> Solver<'a> {
         (lm.settings.gradient_tolerance, lm.settings.step_tolerance) = (0.0, 0.0);
         let bounds = robot.limits.bounds();
         let mut reach =
-            Reach { robot: robot, target, bounds, scratch: &mut Kinematics::aimed_at(robot.tree(), target) };
+            Reach { robot, target, bounds, scratch: &mut Kinematics::aimed_at(robot.tree(), target) };
         lm.minimize(&mut reach, q, 30).map_or(miss, |_| target.miss(robot, q))
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use kin::{Frame, Tree, Twist};
 use lanes::{Block, Mat3, Ordered, Pose, Vec3};
+use nalgebra::{Rotation3, Vector3};
+use rand::{Rng, RngExt};
 
 use crate::{PoseGoal, Robot};
 
@@ -195,6 +197,31 @@ impl Target {
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let kind = |link: &LinkTarget| (link.body, link.orientation);
         self.0.iter().map(kind).eq(other.0.iter().map(kind))
+    }
+
+    /// Whether a tolerance is wide enough to get out of a collision within.
+    pub(super) fn has_room(&self) -> bool {
+        self.0.iter().any(|link| {
+            link.tolerances[0] > 1e-3 || (link.orientation != Orientation::Free && link.tolerances[1] > 1e-2)
+        })
+    }
+
+    /// A random target within the tolerances of this one.
+    pub(super) fn nudged(&self, random: &mut impl Rng) -> Self {
+        let mut within = |radius: f64| {
+            let direction = Vector3::from_fn(|_, _| random.random::<f64>() - 0.5);
+            direction * (0.9 * radius * random.random::<f64>().cbrt() / direction.norm().max(1e-9))
+        };
+        let mut nudged = self.clone();
+        for LinkTarget { aim, orientation, tolerances, .. } in &mut nudged.0 {
+            aim.position = aim.position + within(tolerances[0].min(1.0)).into();
+            let turn = Mat3::from(Rotation3::new(within(tolerances[1].min(3.0))).into_inner());
+            match orientation {
+                Orientation::Axis => aim.turn.y = turn.apply(aim.turn.y),
+                _ => aim.turn = aim.turn.compose(&turn),
+            }
+        }
+        nudged
     }
 
     pub(super) fn rows(&self) -> usize {

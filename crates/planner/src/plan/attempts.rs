@@ -9,6 +9,9 @@ use crate::Failure;
 use crate::certificate::Refusal;
 use crate::ik::goal_name;
 
+/// How many candidates may have their other turns tried.
+const MOST_TURNED: usize = 3;
+
 /// Why an attempt gave no motion.
 pub(super) enum Setback {
     Stuck(Stuck),
@@ -43,6 +46,30 @@ impl Outcome {
 pub(super) type Found<M> = Result<Option<(f64, M)>, Setback>;
 
 impl Job<'_> {
+    /// [`Self::choose`] among all the goals' candidates, and then among those that do not keep the margins.
+    pub(super) fn choose_any<M>(
+        &mut self,
+        goals: &mut [Checked],
+        retries: usize,
+        attempt: impl Fn(&mut Self, &Leg, usize, f64) -> Found<M>,
+    ) -> Result<(Plan<M>, Candidate), Failure> {
+        let candidates = self.candidates(goals);
+        let mut is_untried = vec![true; goals.len()];
+        candidates.iter().for_each(|candidate| is_untried[candidate.goal] = false);
+        let were_strict = candidates.iter().any(|candidate| !candidate.relax);
+        let failure = match self.choose(goals, candidates, retries, &attempt) {
+            Err(failure @ Failure::NoSolution(_))
+                if were_strict && is_untried.contains(&true) && !self.deadline.cut_short =>
+            {
+                failure
+            }
+            outcome => return outcome,
+        };
+        let mut relaxed = self.pose_candidates(goals, true);
+        relaxed.retain(|candidate| is_untried[candidate.goal]);
+        self.choose(goals, relaxed, retries, attempt).or(Err(failure))
+    }
+
     /// `attempt` is given a leg, the batches that its search may judge, and the cost to beat. Once there
     /// is a result, it is called up to `retries` more times. Returns the best plan, and its candidate.
     pub(super) fn choose<M>(
@@ -58,6 +85,9 @@ impl Job<'_> {
         }
         let mut schedule = Schedule::new(candidates.iter().map(|candidate| candidate.floor), retries);
         let (mut best, mut first) = (None, true);
+        // Only the most promising candidates are also tried the long way round, and each once.
+        let given = candidates.len().min(MOST_TURNED);
+        let mut turned = vec![false; given];
         while let Some(next) =
             schedule.next().filter(|_| std::mem::take(&mut first) || !self.deadline.has_passed())
         {
@@ -88,7 +118,18 @@ impl Job<'_> {
                 }
                 _ => schedule.record(next, std::mem::take(&mut self.searched), None),
             }
-            let known = &mut outcomes[candidate.goal];
+            let (index, is_stuck) = (candidate.goal, matches!(outcome, Outcome::Stuck(_)));
+            if is_stuck
+                && best.is_none()
+                && next.candidate < given
+                && !std::mem::replace(&mut turned[next.candidate], true)
+            {
+                for other in self.other_turns(goal, &candidates[next.candidate]) {
+                    schedule.add_candidate(other.floor);
+                    candidates.push(other);
+                }
+            }
+            let known = &mut outcomes[index];
             if known.as_ref().is_none_or(|known| known.rank() <= outcome.rank()) {
                 *known = Some(outcome);
             }
@@ -109,9 +150,12 @@ impl Job<'_> {
         if let Err(failure) = self.admit(&terms, 0, ("start", &start), true) {
             return failure;
         }
-        // The goal that came nearest to success speaks for the list.
-        let rank =
-            |index: &usize| (outcomes[*index].as_ref().map(Outcome::rank), goals[*index].target().is_some());
+        // The goal that came nearest to success speaks for the list, so that is invalid only if all are.
+        let rank = |index: &usize| {
+            let (outcome, is_pose) = (outcomes[*index].as_ref(), goals[*index].target().is_some());
+            let is_invalid = !is_pose && matches!(outcome, None | Some(Outcome::Barred(Failure::Invalid(_))));
+            (!is_invalid, outcome.map(Outcome::rank))
+        };
         let index = (0..goals.len()).rev().max_by_key(rank).unwrap_or(0);
         let mut failure = self.fault(goals, index, outcomes[index].as_ref(), true);
         let (Failure::Invalid(reason) | Failure::NoSolution(reason)) = &mut failure;

@@ -4,12 +4,15 @@ use hyperframes::Checker;
 use nalgebra::UnitQuaternion;
 
 use super::Job;
-use crate::ik::{Nearest, Solver, Target, check_goal_count, goal_name};
+use crate::ik::{Nearest, Solver, Target, check_goal_count, differ, goal_name};
 use crate::terms::{Line, Terms};
 use crate::{Failure, Goal, Keep, PoseGoal, Reach, Request, Robot};
 
 /// The share of a cone within which IK puts the tool's axis, where the goal leaves its orientation free.
 const CONE_SHARE: f64 = 0.7;
+
+/// A joint goal this near the start is met already. A spline so small could not be read back reliably.
+const NO_MOTION: f64 = 5e-8;
 
 /// Joint values that reach one of the goals.
 #[derive(Clone, Debug)]
@@ -137,22 +140,44 @@ impl Job<'_> {
         });
         let mut candidates: Vec<_> = joint_goals.collect();
         if goals.iter().any(|goal| goal.target().is_some()) {
-            let _span = tracing::info_span!("ik").entered();
-            self.checker.forget_ends();
-            self.checker.set_ask_solids(true);
-            let mut solved = self.solve_poses(goals, false);
+            let strict = self.pose_candidates(goals, false);
             let was_reached =
                 |goal: &Checked| matches!(&goal.place, Place::Poses(_, nearest) if nearest.was_reached());
-            if solved.is_empty() && goals.iter().any(was_reached) {
-                self.checker.set_ignore_margins(true);
-                solved = self.solve_poses(goals, true);
-                self.checker.set_ignore_margins(false);
-            }
-            self.checker.forbid_contact();
-            candidates.extend(solved);
+            let must_relax = strict.is_empty() && goals.iter().any(was_reached);
+            candidates.extend(if must_relax { self.pose_candidates(goals, true) } else { strict });
         }
         candidates.sort_by(|a, b| a.floor.total_cmp(&b.floor));
         candidates
+    }
+
+    /// The pose goals' solutions that keep the margins or, with `relax`, that are only free of contact.
+    pub(super) fn pose_candidates(&mut self, goals: &mut [Checked], relax: bool) -> Vec<Candidate> {
+        let _span = tracing::info_span!("ik").entered();
+        self.checker.forget_ends();
+        self.checker.set_ask_solids(true);
+        self.checker.set_ignore_margins(relax);
+        let candidates = self.solve_poses(goals, relax);
+        self.checker.set_ignore_margins(false);
+        self.checker.forbid_contact();
+        candidates
+    }
+
+    /// The same end with one joint turned the long way round, for each joint where the goal allows that.
+    pub(super) fn other_turns(&self, goal: &Checked, candidate: &Candidate) -> Vec<Candidate> {
+        let (robot, joints) = (self.robot, &candidate.joints);
+        let turn = |joint: usize| {
+            let value = joints[joint] - std::f64::consts::TAU.copysign(joints[joint] - self.start[joint]);
+            let may_turn =
+                if goal.target().is_some() { robot.periodic[joint] } else { robot.is_endless(joint) };
+            (may_turn && (robot.limits.lower[joint]..=robot.limits.upper[joint]).contains(&value)).then(
+                || {
+                    let mut joints = joints.clone();
+                    joints[joint] = value;
+                    Candidate { floor: self.floor(&joints) + goal.cost, joints, ..*candidate }
+                },
+            )
+        };
+        (0..robot.dof()).filter_map(turn).collect()
     }
 
     /// Brings a pose's solution within tolerance in `f64`. A start that is there already need not move.
@@ -162,7 +187,12 @@ impl Job<'_> {
         candidate: &mut Candidate,
         name: &str,
     ) -> Result<(), Failure> {
-        let Some(target) = checked.target() else { return Ok(()) };
+        let Some(target) = checked.target() else {
+            if !differ(&self.start, &candidate.joints, NO_MOTION) {
+                candidate.joints.copy_from_slice(&self.start);
+            }
+            return Ok(());
+        };
         if target.miss(self.robot, &self.start).is_within_tolerance() {
             (candidate.floor, candidate.relax) = (checked.cost, true);
             candidate.joints.copy_from_slice(&self.start);

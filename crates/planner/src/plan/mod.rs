@@ -75,16 +75,17 @@ impl Cell {
             return job.plan_stop(request);
         }
         let mut goals = job.check_goals(request)?;
-        let candidates = end.map_or_else(|| job.candidates(&mut goals), |end| vec![end.clone()]);
-        let retries = RETRIES[usize::from(goals.len() > 1 && end.is_none())];
-        let (mut plan, mut candidate) =
-            job.choose(&goals, candidates, retries, |job, leg, budget, to_beat| {
-                let sampled =
-                    (request.seeding == Seeding::Mppi).then(|| job.time_by_sampling(leg, to_beat)).flatten();
-                let trajectory = sampled
-                    .map_or_else(|| job.search_and_time(leg, budget, to_beat), |sampled| Ok(Some(sampled)))?;
-                Ok(trajectory.map(|trajectory| (trajectory.duration(), trajectory)))
-            })?;
+        let attempt = |job: &mut Job, leg: &Leg, budget: usize, to_beat: f64| {
+            let sampled =
+                (request.seeding == Seeding::Mppi).then(|| job.time_by_sampling(leg, to_beat)).flatten();
+            let trajectory = sampled
+                .map_or_else(|| job.search_and_time(leg, budget, to_beat), |sampled| Ok(Some(sampled)))?;
+            Ok(trajectory.map(|trajectory| (trajectory.duration(), trajectory)))
+        };
+        let (mut plan, mut candidate) = match end {
+            Some(end) => job.choose(&goals, vec![end.clone()], RETRIES[0], attempt),
+            None => job.choose_any(&mut goals, RETRIES[usize::from(request.goals.len() > 1)], attempt),
+        }?;
         if request.duration.is_some() {
             let leg =
                 job.leg(&goals[candidate.goal], &mut candidate, &goal_name(plan.goal_index, goals.len()))?;
@@ -123,9 +124,8 @@ impl Cell {
         }
         let mut job = Job::new(self, &self.robot, request, false)?;
         let mut goals = job.check_goals(request)?;
-        let (candidates, retries) =
-            (job.candidates(&mut goals), if goals.len() > 1 { RETRIES[1] } else { 0 });
-        let (plan, _) = job.choose(&goals, candidates, retries, |job, leg, budget, _| {
+        let retries = if goals.len() > 1 { RETRIES[1] } else { 0 };
+        let (plan, _) = job.choose_any(&mut goals, retries, |job, leg, budget, _| {
             let route = job.find_route(leg.runouts(), budget, job.strictness).map_err(Setback::Stuck)?;
             let path = job.prove_route(&route, &leg.ends()).map_err(Setback::Refused)?;
             Ok(Some((path.length(), path)))

@@ -132,7 +132,7 @@ impl Job<'_> {
                     .map(|target| Solver::polish(self.robot, &target, &mut q))
             };
             let mut miss = solve(&goal)?;
-            if !miss.is_within_tolerance() && !Line::keeps_orientation(self.robot) {
+            if !miss.is_within_tolerance() && !line.keeps_orientation(self.robot) {
                 goal.orientation = None;
                 miss = solve(&goal)?;
             }

@@ -80,13 +80,13 @@ impl Job<'_> {
     /// Says how near a search came, and what was in the way.
     pub(super) fn explain(&mut self, Stuck([from, to]): &Stuck) -> String {
         let apart = from.iter().zip(to).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
-        let obstacle =
-            match self.checker.prove(&Segment(from, to), &mut hyperframes::Clearance::within(0.0, 0.0)) {
-                Err(Violation::TooNear { proximity, .. }) => {
-                    format!(", and between them {}", describe(&self.checker, proximity))
-                }
-                _ => String::new(),
-            };
+        let mut clearance = hyperframes::Clearance::within(hyperframes::Clearance::FARTHEST, 0.0);
+        let nearest = match self.checker.prove(&Segment(from, to), &mut clearance) {
+            Err(Violation::TooNear { proximity, .. }) => Some(proximity),
+            _ => clearance.pair.map(|pair| hyperframes::Proximity { pair, distance: clearance.distance }),
+        };
+        let obstacle = nearest
+            .map_or(String::new(), |near| format!(", and between them {}", describe(&self.checker, near)));
         format!(
             "the searches from the start and the goal came within {apart:.3} of each other in joint space{obstacle}"
         )

@@ -51,7 +51,7 @@ impl Run<'_> {
         for (index, step) in self.program.steps.iter().enumerate() {
             let (mut next, mut failure) = (Vec::new(), None);
             for choice in std::mem::take(&mut choices) {
-                if self.is_late() && !next.is_empty() {
+                if !next.is_empty() && self.is_late() {
                     break;
                 }
                 match self.advance(choice, (index, step), width) {
@@ -99,7 +99,14 @@ impl Run<'_> {
         }
         // The first move's ends have the beam to themselves; later ones share it.
         let most = if choice.trail.is_none() { width } else { width.div_ceil(2).min(12) };
-        let ends = choice.stage.cell.ends(&self.request(&choice.stage, index, request), most)?;
+        let ends = choice.stage.cell.ends(&self.request(&choice.stage, index, request), most);
+        let ends = ends.map_err(|failure| match failure {
+            // The planner chose this start, so a collision there is not the user's mistake.
+            Failure::Invalid(reason) if choice.trail.is_some() && reason.starts_with("start: ") => {
+                Failure::NoSolution(reason)
+            }
+            failure => failure,
+        })?;
         let follow = |end: Candidate| {
             let mut stage = choice.stage.clone();
             stage.arrive(&request.goals[end.goal], &end.joints);

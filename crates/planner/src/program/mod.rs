@@ -41,7 +41,7 @@ pub enum Step {
 
 impl Step {
     /// Its key in a task file.
-    fn key(&self) -> &'static str {
+    pub(crate) fn key(&self) -> &'static str {
         match self {
             Self::Move(_) => "goal",
             Self::Attach { .. } => "attach",
@@ -52,12 +52,8 @@ impl Step {
     }
 
     /// Names this step, at `index`, in a failure.
-    fn blame(&self, index: usize, failure: Failure) -> Failure {
-        let name = |reason| format!("steps[{index}] ({}): {reason}", self.key());
-        match failure {
-            Failure::Invalid(reason) => Failure::Invalid(name(reason)),
-            Failure::NoSolution(reason) => Failure::NoSolution(name(reason)),
-        }
+    pub(crate) fn blame(&self, index: usize, failure: Failure) -> Failure {
+        failure.within(format_args!("steps[{index}] ({})", self.key()))
     }
 }
 
@@ -74,7 +70,7 @@ pub struct Program {
     pub steps: Vec<Step>,
     /// With the rest of the program, it fixes the result.
     pub seed: u64,
-    /// When to settle for the first certified motion of each remaining move.
+    /// After this, each remaining move gets one brief search, and is not optimised.
     pub timeout: Option<Duration>,
 }
 
@@ -125,6 +121,8 @@ impl Cycle {
 struct Run<'a> {
     program: &'a Program,
     began: Instant,
+    /// Whether the timeout has ended any work.
+    cut_short: std::cell::Cell<bool>,
 }
 
 impl Cell {
@@ -139,21 +137,28 @@ impl Cell {
                 program.steps.len()
             )));
         }
-        let (run, first) = (Run { program, began: Instant::now() }, Stage::first(self, program)?);
+        let (run, first) =
+            (Run { program, began: Instant::now(), cut_short: false.into() }, Stage::first(self, program)?);
         let mut choices = run.choose_branches(&first, WIDTHS[0]);
         for width in &WIDTHS[1..] {
             if matches!(&choices, Err(dead_end) if dead_end.may_be_avoidable) && !run.is_late() {
                 choices = run.choose_branches(&first, *width);
             }
         }
-        let choices = choices.map_err(|dead_end| dead_end.failure)?;
+        let excuse = |failure| match failure {
+            Failure::NoSolution(reason) if run.cut_short.get() && !reason.contains("timeout") => {
+                Failure::NoSolution(format!("{reason}; the timeout left other branches untried"))
+            }
+            failure => failure,
+        };
+        let choices = choices.map_err(|dead_end| excuse(dead_end.failure))?;
         let mut outcome = run.plan(first.clone(), &choices[0]);
         for choice in choices.iter().take(MOST_CHOICES).skip(1) {
             if outcome.is_err() && !run.is_late() {
                 outcome = run.plan(first.clone(), choice).or(outcome);
             }
         }
-        outcome
+        outcome.map_err(excuse)
     }
 }
 
@@ -162,8 +167,10 @@ impl Run<'_> {
         self.program.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()))
     }
 
+    /// Ask only where work would be left undone.
     fn is_late(&self) -> bool {
-        self.time_left() == Some(Duration::ZERO)
+        self.cut_short.set(self.time_left() == Some(Duration::ZERO));
+        self.cut_short.get()
     }
 
     /// The request for the move at `index`, from a stage.
@@ -184,7 +191,7 @@ impl Run<'_> {
     /// Plans every step, with each move going to its end in `ends`.
     fn plan(&self, mut stage: Stage, ends: &[crate::plan::Candidate]) -> Result<Cycle, Failure> {
         let (mut ends, mut legs, mut events) = (ends.iter(), Vec::new(), Vec::<Event>::new());
-        let (mut cut_short, mut notes) = (false, std::mem::take(&mut stage.notes));
+        let (mut cut_short, mut notes) = (self.cut_short.get(), std::mem::take(&mut stage.notes));
         for (index, step) in self.program.steps.iter().enumerate() {
             let (mut goal_index, mut object) = (None, None);
             let motion = if let Step::Move(request) = step {

@@ -4,6 +4,7 @@ use nalgebra::Vector3;
 
 use super::{Program, Step};
 use crate::certificate::{certify_standing, gravity_overload};
+use crate::terms::line_link;
 use crate::{Cell, Failure, Goal, Request, Trajectory};
 
 /// The longest dwell, in seconds.
@@ -15,6 +16,7 @@ pub(crate) struct Stage {
     pub(crate) joints: Vec<f64>,
     /// What the last goal says of leaving it, and the pairs that may touch until then.
     retreat: Option<Vector3<f64>>,
+    retreat_link: Option<String>,
     touch: Vec<[String; 2]>,
     pub(super) notes: Vec<String>,
 }
@@ -32,13 +34,22 @@ impl Stage {
         if is_moving && !matches!(program.steps.first(), Some(Step::Move(_))) {
             return Err(Failure::Invalid("the start is moving, so the first step must have a `goal`".into()));
         }
+        let last_move = program.steps.iter().enumerate().rfind(|(_, step)| matches!(step, Step::Move(_)));
+        if let Some((index, step @ Step::Move(request))) = last_move
+            && request.goals.iter().any(|goal| goal.retreat.is_some())
+        {
+            return Err(step.blame(
+                index,
+                Failure::Invalid("its `retreat` begins the next move, and there is none".into()),
+            ));
+        }
         // A part may be in contact from the outset, if the first move retreats from it.
         let first_move = program
             .steps
             .iter()
             .find_map(|step| if let Step::Move(request) = step { Some(request) } else { None });
         let touch = first_move.map(|request| request.touch.clone()).unwrap_or_default();
-        Ok(Self { cell: cell.clone(), joints, retreat: None, touch, notes })
+        Ok(Self { cell: cell.clone(), joints, retreat: None, retreat_link: None, touch, notes })
     }
 
     /// A move's request, as it is made from here.
@@ -54,6 +65,7 @@ impl Stage {
         Request {
             start: self.joints.clone(),
             retreat: request.retreat.or(self.retreat),
+            retreat_link: request.retreat_link.clone().or(self.retreat_link.clone()),
             touch,
             goals,
             running: None,
@@ -65,6 +77,7 @@ impl Stage {
         self.joints = joints.to_vec();
         self.retreat =
             goal.retreat.or(goal.approach.filter(|_| !goal.touch.is_empty()).map(|approach| -approach));
+        self.retreat_link = line_link(&self.cell.robot, goal).filter(|_| self.retreat.is_some());
         self.touch.clone_from(&goal.touch);
     }
 
@@ -85,9 +98,12 @@ impl Stage {
     pub(crate) fn stand_through(&mut self, step: &Step) -> Result<Trajectory, Failure> {
         let before = matches!(step, Step::Lock(_)).then(|| self.cell.clone());
         self.apply(step)?;
-        if let (Step::Lock(values), Some(before)) = (step, before) {
-            before.prove_locked_change(values, &self.joints, &self.touch)?;
-        }
+        let swept = match (step, before) {
+            (Step::Lock(values), Some(before)) => {
+                Some(before.prove_locked_change(values, &self.joints, &self.touch)?)
+            }
+            _ => None,
+        };
         let (robot, mut checker) = (&*self.cell.robot, self.cell.checker());
         robot.check_can_avoid(&self.cell.scene)?;
         gravity_overload(robot, &self.joints)
@@ -95,6 +111,7 @@ impl Stage {
         let contacts = self.touch.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
         let seconds = if let Step::Dwell(seconds) = step { *seconds } else { 0.0 };
         certify_standing(robot, &mut checker, &self.joints, seconds, contacts)
+            .map(|standing| swept.into_iter().fold(standing, Trajectory::after))
             .map_err(|refusal| Failure::NoSolution(refusal.timeless_reason(&checker)))
     }
 }

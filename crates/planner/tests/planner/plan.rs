@@ -248,3 +248,35 @@ fn friction_and_a_torque_reserve_count_toward_effort() {
     assert!((8.8..=9.0).contains(&samples(&motion).map(effort).fold(0.0, f64::max)));
     assert!(motion.certificate().friction && motion.certificate().torque_reserve == Some(0.25));
 }
+
+#[test]
+fn an_endless_joint_goes_the_long_way_round_if_it_must() {
+    let mut cell = pendulum(f64::INFINITY, 3.0);
+    cell.add_object(block("post", [0.02, 1.0, 0.3], [0.0, 0.0, -0.5])).unwrap();
+    let plan = cell.plan(&Request::new([-1.0], vec![1.0])).unwrap();
+    assert_close(&last(&plan), &[1.0 - TAU], 1e-12);
+    assert_safe(&cell, &plan.motion);
+}
+
+#[test]
+fn blocked_goals_do_not_starve_a_reachable_one_or_make_a_list_invalid() {
+    let mut cell = pendulum(f64::INFINITY, 3.0);
+    cell.add_object(block("foil", [1e-4, 1.0, 2.0], [0.0; 3])).unwrap();
+    let list = |angles: &[f64]| Request {
+        goals: angles.iter().map(|&angle| vec![angle].into()).collect(),
+        ..Request::new([-0.15], vec![])
+    };
+    assert_eq!(cell.plan(&list(&[0.15, 0.16, 0.17, -3.0])).unwrap().goal_index, 3);
+    assert_unsolved(cell.plan(&Request { timeout: Some(Duration::ZERO), ..list(&[0.0, 1.0]) }), &["timeout"]);
+    assert_invalid(cell.plan(&list(&[0.0, 0.01])), &["none of the 2 goals", "`foil`"]);
+}
+
+#[test]
+fn a_wide_tolerance_is_used_to_get_clear() {
+    let mut cell = empty();
+    cell.add_object(block("crate", [0.1; 3], [0.5, 0.0, 0.3])).unwrap();
+    let goal = PoseGoal { position_tolerance: 0.2, ..from_above([0.5, 0.0, 0.3]) };
+    let plan = cell.plan(&Request::new(READY, goal)).unwrap();
+    assert_eq!(plan.motion.certificate().relaxed_margins, []);
+    assert_safe(&cell, &plan.motion);
+}

@@ -135,3 +135,20 @@ fn a_held_mass_counts_toward_torque_until_it_is_let_go() {
     assert!((torque(&cell) - bare).abs() < 1e-12 && cell.robot().held().count() == 0);
     assert_invalid(cell.detach("part", &READY), &["does not hold"]);
 }
+
+#[test]
+fn fingers_may_not_close_through_a_part_that_is_held() {
+    let mut cell = empty();
+    cell.set_locked(&fingers(0.04)).unwrap();
+    cell.add_object(block("part", [0.02; 3], tool_pose(&cell, &READY).translation.vector.into())).unwrap();
+    let steps = vec![Step::Attach { object: "part".into(), link: None }, Step::Lock(fingers(0.002))];
+    let crush = Program { start: READY.to_vec(), steps, ..Program::default() };
+    assert_unsolved(cell.plan_program(&crush), &["steps[1] (locked)", "`part`"]);
+}
+
+#[test]
+fn a_retreat_that_no_move_follows_is_refused() {
+    let goal = Goal { retreat: Some(Vector3::new(0.0, 0.0, -0.1)), ..from_above(PLACE).into() };
+    let program = Program { start: READY.to_vec(), steps: vec![go(vec![goal])], ..Program::default() };
+    assert_invalid(empty().plan_program(&program), &["steps[0]", "`retreat`"]);
+}

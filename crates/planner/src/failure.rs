@@ -11,6 +11,20 @@ pub enum Failure {
     NoSolution(String),
 }
 
+impl Failure {
+    /// With where it is in front of its reason.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        self.reworded(|reason| format!("{place}: {reason}"))
+    }
+
+    pub(crate) fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::Invalid(reason) => Self::Invalid(reword(reason)),
+            Self::NoSolution(reason) => Self::NoSolution(reword(reason)),
+        }
+    }
+}
+
 impl From<hyperframes::Error> for Failure {
     fn from(error: hyperframes::Error) -> Self {
         Self::Invalid(error.to_string())

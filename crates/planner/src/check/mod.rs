@@ -1,27 +1,51 @@
 //! Certifying motion that comes from elsewhere, or that goes to a controller.
 
+mod cut;
 mod export;
+mod goals;
+mod program;
+
+use std::borrow::Cow;
 
 use controller::{Motion, Replay};
 use curves::BSpline;
 use hyperframes::Checker;
 
-use crate::certificate::{Curve, Demands, End, certify_against, examine};
-use crate::ik::{Target, check_goal_count, goal_name};
+use crate::certificate::{Curve, Demands, certify_against, examine};
+use crate::ik::{check_goal_count, goal_name};
 use crate::limits::check_values;
-use crate::{Cell, Certificate, Failure, Fault, Goal, Reach, Request, Robot, Trajectory};
+use crate::terms::Terms;
+use crate::{Cell, Certificate, Failure, Fault, Goal, Request, Robot, Trajectory};
 pub use export::Export;
+use goals::{Place, is_stop};
 
-/// What a motion is checked against, besides the cell. All of it is optional.
+/// How nearly a motion must take the time that it is asked to, in seconds.
+pub(crate) const TIME_TOLERANCE: f64 = 1e-6;
+
+/// A certificate and the goal that is reached, or each fault.
+type Judgement = Result<(Certificate, Option<usize>), Vec<Fault>>;
+
+/// What a motion is checked against, besides the cell. All of it is optional. For all that a plan was asked,
+/// make one with `into()` from its [`Request`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CheckRequest {
-    /// Where it must begin, at rest.
+    /// Where it must begin: at rest, unless `terms` give its rates.
     pub start: Option<Vec<f64>>,
-    /// It must end at one of these, if there are any.
+    /// It must end at one of these, by its approach, if there are any. A stop may end anywhere.
     pub goals: Vec<Goal>,
     /// Judges only what comes from this time on, in seconds, and so not the start. Margins are still
     /// relaxed for the two ends of the whole motion, and not for the state at this time.
     pub from: Option<f64>,
+    /// The start's rates, the retreat and its pairs, `keep`, `tool_speed`, `speed_scale` and `duration`.
+    /// Its other fields are not read.
+    pub terms: Request,
+}
+
+impl From<Request> for CheckRequest {
+    fn from(mut terms: Request) -> Self {
+        let (start, goals) = (std::mem::take(&mut terms.start), std::mem::take(&mut terms.goals));
+        Self { start: Some(start), goals, from: None, terms }
+    }
 }
 
 /// What [`Cell::check`] found.
@@ -45,26 +69,29 @@ impl Cell {
     /// An error is always [`Failure::Invalid`]: a motion that is not safe has a verdict with faults.
     pub fn check(&self, request: &CheckRequest, motion: &Motion) -> Result<Verdict, Failure> {
         let _span = tracing::info_span!("check").entered();
-        let (robot, mut notes) = (&*self.robot, Vec::new());
-        let mut curve = curve_of(robot, motion, &mut notes)?;
+        let mut notes = Vec::new();
+        let curve = self.curve(motion, request.from, &mut notes)?;
         let duration = (!matches!(motion, Motion::Path(_))).then(|| curve.end());
-        if duration.is_some() {
-            note_missing_limits(robot, &mut notes);
+        let terms = &request.terms;
+        let key = [
+            ("tool_speed", terms.tool_speed),
+            ("speed_scale", terms.speed_scale),
+            ("duration", terms.duration),
+        ]
+        .into_iter()
+        .find_map(|(key, value)| value.map(|_| key))
+        .or(terms
+            .start_velocity
+            .as_ref()
+            .or(terms.start_acceleration.as_ref())
+            .map(|_| "start_velocity"));
+        if let Some(key) = key.filter(|_| duration.is_none()) {
+            return Err(invalid(format_args!("`{key}` needs a timed trajectory, and this is a path")));
         }
-        match request.from {
-            Some(_) if duration.is_none() => return Err(invalid("a path has no times to check from")),
-            Some(from) if from.is_nan() || from < 0.0 => {
-                return Err(invalid(format_args!("the time to check from must be 0 or more, not {from}")));
-            }
-            Some(from) => curve.skip_to(from),
-            None => {}
+        let mut outcome = self.judge(request, &curve, &mut notes)?;
+        if let Some(fault) = missed_duration(terms, curve.end()) {
+            outcome = Err(outcome.err().into_iter().flatten().chain([fault]).collect());
         }
-        let start = request.start.as_deref().filter(|_| request.from.is_none());
-        let [first, last] = &curve.ends;
-        let mut checker = self.checker_between(first, last)?;
-        let judge =
-            |demands: Demands| examine(robot, &mut checker, Demands { is_result: false, ..demands }, &curve);
-        let outcome = with_demands(robot, start, &request.goals, last, &mut notes, judge)?;
         let goal_index = outcome.as_ref().ok().and_then(|&(_, goal)| goal);
         Ok(Verdict { outcome: outcome.map(|(certificate, _)| certificate), goal_index, duration, notes })
     }
@@ -73,23 +100,116 @@ impl Cell {
     /// A spline that breaks one of them is a [`Failure::NoSolution`].
     pub fn certify(&self, request: &Request, spline: BSpline) -> Result<Trajectory, Failure> {
         check_goal_count(request.goals.len())?;
-        let (first, last) = (spline.evaluate(f64::MIN, 0), spline.evaluate(f64::MAX, 0));
-        let mut checker = self.checker_between(&first, &last)?;
-        let judge = |demands: Demands| certify_against(&self.robot, &mut checker, demands, spline);
-        with_demands(&self.robot, Some(&request.start), &request.goals, &last, &mut Vec::new(), judge)?
-            .map_err(|refusal| Failure::NoSolution(refusal.reason(&checker)))
+        let ends = [f64::MIN, f64::MAX].map(|time| spline.evaluate(time, 0));
+        let judge = |robot: &Robot, checker: &mut Checker, demands: Demands| {
+            let certified = certify_against(robot, checker, demands, spline.clone());
+            certified.map_err(|refusal| Failure::NoSolution(refusal.reason(checker)))
+        };
+        let (trajectory, _) = self.with_demands(&request.clone().into(), &ends, &mut Vec::new(), judge)??;
+        missed_duration(request, trajectory.duration())
+            .map_or(Ok(trajectory), |fault| Err(Failure::NoSolution(fault.reason)))
     }
 
-    /// With the margins that a motion's two ends leave.
-    fn checker_between(&self, first: &[f64], last: &[f64]) -> Result<Checker<'_>, Failure> {
-        let mut checker = self.checker();
-        for (what, end) in [("the motion's first state", first), ("the motion's last state", last)] {
-            check_values(self.robot.tree(), what, end)?;
-            // An end in contact relaxes nothing. If it is judged, the proof finds that contact.
-            let _ = checker.admit_end(end, true);
+    /// The part of a motion that is to be judged.
+    fn curve(&self, motion: &Motion, from: Option<f64>, notes: &mut Vec<String>) -> Result<Curve, Failure> {
+        let (mut curve, is_path) = (curve_of(&self.robot, motion, notes)?, matches!(motion, Motion::Path(_)));
+        if !is_path {
+            note_missing_limits(&self.robot, notes);
         }
-        Ok(checker)
+        match from {
+            Some(_) if is_path => return Err(invalid("a path has no times to check from")),
+            Some(from) if from.is_nan() || from < 0.0 => {
+                return Err(invalid(format_args!("the time to check from must be 0 or more, not {from}")));
+            }
+            Some(from) => curve.skip_to(from),
+            None => {}
+        }
+        self.check_ends(&curve.ends).map(|()| curve)
     }
+
+    fn check_ends(&self, [first, last]: &[Vec<f64>; 2]) -> Result<(), Failure> {
+        check_values(self.robot.tree(), "the motion's first state", first)?;
+        check_values(self.robot.tree(), "the motion's last state", last)
+    }
+
+    /// Unlike a plan, a check does without rate limits, unless it is to scale them.
+    fn robot_under(&self, speed_scale: Option<f64>) -> Result<Cow<'_, Robot>, Failure> {
+        match speed_scale {
+            None => Ok(Cow::Borrowed(&self.robot)),
+            Some(_) => self.robot_for(&Request { speed_scale, ..Request::default() }),
+        }
+    }
+
+    /// Every condition but the duration.
+    fn judge(
+        &self,
+        request: &CheckRequest,
+        curve: &Curve,
+        notes: &mut Vec<String>,
+    ) -> Result<Judgement, Failure> {
+        let judge = |robot: &Robot, checker: &mut Checker, demands: Demands| {
+            examine(robot, checker, Demands { is_result: false, ..demands }, curve)
+        };
+        let outcome = self.with_demands(request, &curve.ends, notes, judge)?;
+        Ok(outcome.map(|((certificate, _), goal)| (certificate, goal)))
+    }
+
+    /// Admits a request as `plan` does, for a motion with these ends. Goals at one place may differ in their
+    /// approach, so `judge` is given each goal that is met until it accepts one; if none is met, it is given all.
+    fn with_demands<T, E>(
+        &self,
+        request: &CheckRequest,
+        ends: &[Vec<f64>; 2],
+        notes: &mut Vec<String>,
+        judge: impl Fn(&Robot, &mut Checker, Demands) -> Result<T, E>,
+    ) -> Result<Result<(T, Option<usize>), E>, Failure> {
+        self.check_ends(ends)?;
+        let (robot, mut checker, goals) =
+            (self.robot_under(request.terms.speed_scale)?, self.checker(), &request.goals);
+        let start = request.start.as_deref().filter(|_| request.from.is_none());
+        let start = start.map(|start| robot.limits.admit(robot.tree(), "start", start, notes)).transpose()?;
+        let mut terms = Terms::of(&robot, &checker, &request.terms, &ends[0]).map_err(invalid)?;
+        if is_stop(goals) {
+            terms.lines = Default::default();
+        }
+        let approach = |(index, goal)| {
+            Terms::approach(&robot, &checker, goal)
+                .map_err(|why| invalid(why).within(goal_name(index, goals.len())))
+        };
+        let approaches: Vec<_> = goals.iter().enumerate().map(approach).collect::<Result<_, _>>()?;
+        let mut places = Place::of(&robot, goals, notes)?;
+        let met: Vec<_> = (0..places.len()).filter(|&goal| places[goal].meets(&robot, &ends[1])).collect();
+        let places: Vec<_> = places.iter().map(Place::end).collect();
+        let mut attempt = |goal: Option<usize>| {
+            terms.lines[1] =
+                goal.or((goals.len() == 1).then_some(0)).and_then(|goal| approaches[goal].clone());
+            terms.admit_ends(&mut checker, [&ends[0], &ends[1]]);
+            let goals = goal.map_or(&places[..], |goal| &places[goal..=goal]);
+            let demands = Demands { start: start.as_deref(), goals, is_result: true, terms: &terms };
+            judge(&robot, &mut checker, demands).map(|proven| (proven, goal))
+        };
+        let mut outcome = attempt(met.first().copied());
+        for pair in met.windows(2).filter(|pair| approaches[pair[0]] != approaches[pair[1]]) {
+            if outcome.is_err() {
+                outcome = attempt(Some(pair[1])).or(outcome);
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+fn fault(condition: &'static str, at: f64, reason: String) -> Fault {
+    Fault { condition, reason, at: Some(at), ..Fault::default() }
+}
+
+fn missed_duration(request: &Request, taken: f64) -> Option<Fault> {
+    let is_met = |wanted: &f64| (taken - wanted).abs() <= TIME_TOLERANCE;
+    request.duration.filter(|wanted| !is_met(wanted)).map(|wanted| wrong_duration("", taken, taken, wanted))
+}
+
+fn wrong_duration(step: &str, at: f64, taken: f64, wanted: f64) -> Fault {
+    let reason = format!("{step}the motion takes {taken:.6} s, and its `duration` is {wanted} s");
+    Fault { excess: Some((taken - wanted).abs()), ..fault("duration", at, reason) }
 }
 
 fn invalid(reason: impl std::fmt::Display) -> Failure {
@@ -132,52 +252,4 @@ fn note_missing_limits(robot: &Robot, notes: &mut Vec<String>) {
             notes.push(format!("there is no {key} limit to check for `{}`", names.join("`, `")));
         }
     }
-}
-
-/// Admits a start and goals as `plan` does, and hands them to `judge`. The motion ends at `last`.
-fn with_demands<T>(
-    robot: &Robot,
-    start: Option<&[f64]>,
-    goals: &[Goal],
-    last: &[f64],
-    notes: &mut Vec<String>,
-    judge: impl FnOnce(Demands) -> T,
-) -> Result<T, Failure> {
-    enum Admitted {
-        Joints(Vec<f64>),
-        Poses(Target),
-    }
-    let start = start.map(|start| robot.limits.admit(robot.tree(), "start", start, notes)).transpose()?;
-    let admit = |(index, goal): (usize, &Goal)| {
-        let name = goal_name(index, goals.len());
-        let joints = match &goal.reach {
-            Reach::Stop => return Err(invalid("a stop is no place to check for")),
-            Reach::Joints(joints) => joints,
-            Reach::Poses(poses) => {
-                let target = Target::new(robot, poses);
-                return target.map(Admitted::Poses).map_err(|fault| invalid(format_args!("{name}: {fault}")));
-            }
-        };
-        check_values(robot.tree(), &name, joints)?;
-        // One goal that is out of range does not spoil a list: it is only never met.
-        let mut joints = match robot.limits.admit(robot.tree(), &name, joints, notes) {
-            Err(_) if goals.len() > 1 => joints.clone(),
-            admitted => admitted?,
-        };
-        for joint in (0..joints.len()).filter(|&joint| robot.is_endless(joint)) {
-            joints[joint] = robot.nearest_turn(joint, joints[joint], last[joint]);
-        }
-        Ok(Admitted::Joints(joints))
-    };
-    let goals = goals.iter().enumerate().map(admit).collect::<Result<Vec<_>, Failure>>()?;
-    let ends = goals.iter().map(|goal| match goal {
-        Admitted::Joints(joints) => End::Joints(joints),
-        Admitted::Poses(target) => End::Poses(target),
-    });
-    Ok(judge(Demands {
-        start: start.as_deref(),
-        goals: &ends.collect::<Vec<_>>(),
-        is_result: true,
-        terms: &Default::default(),
-    }))
 }

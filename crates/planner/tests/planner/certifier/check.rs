@@ -64,8 +64,11 @@ fn a_motion_ends_at_rest_and_starts_so_if_it_has_a_start() {
     let goals = vec![vec![2.0, 0.0].into(), vec![1.0 + 5e-7, 0.0].into()];
     let verdict = cell.check(&CheckRequest { goals, ..Default::default() }, &running).unwrap();
     assert_eq!(verdict.goal_index, Some(1));
-    let request =
-        CheckRequest { start: Some(vec![0.1, 0.0]), goals: vec![vec![1.0, 0.2].into()], from: None };
+    let request = CheckRequest {
+        start: Some(vec![0.1, 0.0]),
+        goals: vec![vec![1.0, 0.2].into()],
+        ..Default::default()
+    };
     let found = cell.check(&request, &running).unwrap().outcome.unwrap_err();
     assert_eq!(found.iter().map(|fault| fault.condition).collect::<Vec<_>>(), ["start", "goal", "rest"]);
 }

@@ -8,10 +8,9 @@ use super::*;
 /// Exports, reads back and checks a spline. It returns the number of points, and the seconds added.
 #[track_caller]
 fn round_trip(cell: &Cell, spline: &BSpline) -> (usize, f64) {
-    let export = cell.export(spline).unwrap();
+    let export = cell.export(&cell.certify(&request(spline), spline.clone()).unwrap()).unwrap();
     let (points, names) = (export.points(), cell.robot().joint_names().collect::<Vec<_>>());
-    let Request { start, goals, .. } = request(spline);
-    let request = CheckRequest { start: Some(start), goals, from: None };
+    let request = CheckRequest::from(request(spline));
     for (format, text) in [(Format::Yaml, points.to_yaml(&names)), (Format::Csv, points.to_csv(&names))] {
         let motion = Recording::parse(format, &text).unwrap().motion;
         assert_eq!(motion, Motion::Points(points.clone()));
@@ -71,7 +70,36 @@ fn plans_around_obstacles_are_exported() {
 fn no_motion_is_one_point_and_an_unsafe_motion_is_refused() {
     let cell = cell("jerk = 100", [blade(0.0, 0.001)]);
     assert_eq!(round_trip(&cell, &BSpline::constant(3, &[1.0, 0.0]).unwrap()), (1, 0.0));
-    assert!(matches!(cell.export(&swing()), Err(Failure::NoSolution(reason)) if reason.contains("`blade`")));
-    let running = BSpline::new(1, vec![0.0, 0.0, 1.0, 1.0], 2, vec![1.0, 0.0, 1.1, 0.0]).unwrap();
-    assert_mentions(cell.export(&running).unwrap_err(), "does not end at rest");
+    let elsewhere = super::cell("", []).certify(&request(&swing()), swing()).unwrap();
+    assert!(
+        matches!(cell.export(&elsewhere), Err(Failure::NoSolution(reason)) if reason.contains("`blade`"))
+    );
+}
+
+#[test]
+fn stops_and_replans_are_exported_from_exactly_their_moving_start() {
+    let cell = Cell::new(Robot::built_in("panda").unwrap(), planner::files::shelf_scene());
+    let ready = [0.0, -0.785, 0.0, -2.356, 0.0, 1.571, 0.785];
+    for (seed, speed_scale) in [(0, None), (1, Some(0.5)), (2, None)] {
+        let goal = planner::PoseGoal::position([0.3, 0.5 - 0.4 * seed as f64, 0.3]);
+        let running = cell.plan(&Request { seed, speed_scale, ..Request::new(ready, goal) }).unwrap().motion;
+        for step in 1..40 {
+            for goal in [planner::Reach::Stop, planner::Reach::Joints(ready.into())] {
+                let at = running.duration() * f64::from(step) / 40.0;
+                let request = Request { speed_scale, ..Request::taking_over(running.spline(), at, goal) };
+                let motion = cell.plan(&request).unwrap().motion;
+                let export = cell
+                    .export(&motion)
+                    .unwrap_or_else(|why| panic!("{seed} {step} {:?}: {why}", request.goals));
+                let first = &export.points().as_slice()[0];
+                assert_eq!(Some(&first.velocities), request.start_velocity.as_ref());
+                assert_eq!(Some(&first.accelerations), request.start_acceleration.as_ref());
+                assert!(export.points().end() - motion.duration() < 1e-3);
+                cell.check(&request.into(), &Motion::Points(export.points().clone()))
+                    .unwrap()
+                    .outcome
+                    .unwrap();
+            }
+        }
+    }
 }

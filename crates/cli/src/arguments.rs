@@ -18,7 +18,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Plan a timed, collision-free trajectory from a start to a goal
+    /// Plan a timed, collision-free trajectory from a start to a goal, or through a program of steps
     Plan {
         /// A .toml, .yaml or .json task, or a .jsonl batch
         task: PathBuf,
@@ -44,7 +44,7 @@ pub enum Command {
     Schema,
     /// Certify a trajectory from any planner, or say when, where and by how much it fails
     Check {
-        /// A task or a batch, for its robot and scene, and any start and goal
+        /// A task or a batch, for its robot and scene, and any start, goal or steps
         task: PathBuf,
         /// Results (.json, .jsonl), a ROS JointTrajectory (.yaml) or a table (.csv); or one for each robot
         #[arg(required = true)]
@@ -66,7 +66,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Write a built-in example's task file, to start from
+    /// Write a built-in example's files, to start from
     Example {
         /// Which example
         #[arg(value_parser = example())]

@@ -31,6 +31,8 @@ pub enum Error {
     Exists(PathBuf),
     #[error("{} holds no task", .0.display())]
     NoTasks(PathBuf),
+    #[error(transparent)]
+    Example(#[from] planner::Failure),
     #[error("the threads cannot be started: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
@@ -38,7 +40,7 @@ pub enum Error {
 impl Error {
     pub fn exit_code(&self) -> ExitCode {
         match self {
-            Self::Write { .. } | Self::Threads(_) => ExitCode::FAILURE,
+            Self::Write { .. } | Self::Threads(_) | Self::Example(_) => ExitCode::FAILURE,
             _ => ExitCode::from(INVALID),
         }
     }

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use planner::files::{EXAMPLES, Inspection, JointLimit, LIMIT_KEYS, LimitSource, Reason};
+use planner::files::{Inspection, JointLimit, LIMIT_KEYS, LimitSource, Reason, is_built_in_robot};
 use planner::{Link, Shape};
 use tasks::{Description, RobotSpec, Robots, Source};
 
@@ -14,10 +14,8 @@ use crate::error::INVALID;
 use crate::tell;
 
 pub fn run(robot: &Path) -> ExitCode {
-    let source = match EXAMPLES.iter().find(|example| robot == Path::new(example.name)) {
-        Some(example) => {
-            Source::Inline(Robots(vec![RobotSpec::new(Description::Model(example.name.into()))]))
-        }
+    let source = match robot.to_str().filter(|name| is_built_in_robot(name)) {
+        Some(name) => Source::Inline(Robots(vec![RobotSpec::new(Description::Model(name.into()))])),
         None => Source::File(robot.into()),
     };
     match Inspection::read(&source) {

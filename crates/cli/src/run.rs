@@ -14,7 +14,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::arguments::Options;
 use crate::error::Error;
-use crate::output::{Exportable, Guard, Outputs};
+use crate::output::{Exportable, Guard, Outputs, running_trajectories};
 use crate::summary::{MOST_LISTED, Summary};
 use crate::tell;
 
@@ -38,9 +38,13 @@ pub fn run(input: Input, job: Job, options: Options) -> Result<ExitCode, Error> 
     let batch = file.filter(|path| Format::of(path) == Some(Format::JsonLines));
     let exportable = if job == Job::Plan { Exportable::Trajectories } else { Exportable::Rows };
     let (mut session, runner) = Session::open(job, options, file.as_slice(), batch, exportable)?;
+    let unpacked;
     let records: Box<dyn Iterator<Item = Record> + Send> = match &input {
         Input::File(path) => Box::new(Records::open(path)),
-        Input::Example(example) => Box::new(std::iter::once(example.record())),
+        Input::Example(example) => {
+            unpacked = example.unpack()?;
+            Box::new(std::iter::once(unpacked.record.clone()))
+        }
     };
 
     let mut summary = Summary::new(batch.is_some());
@@ -91,7 +95,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// Opens the outputs and starts the threads. `inputs` are the files that the arguments name.
+    /// Opens the outputs and starts the threads. `inputs` are the files that the arguments name, the task's last.
     pub fn open(
         job: Job,
         options: Options,
@@ -99,7 +103,10 @@ impl Session {
         batch: Option<&Path>,
         exportable: Exportable,
     ) -> Result<(Self, Runner), Error> {
-        let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).collect();
+        let running =
+            inputs.last().filter(|_| !options.out.is_empty()).map(|task| running_trajectories(task));
+        let running = running.iter().flatten().map(PathBuf::as_path);
+        let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).chain(running).collect();
         let (outputs, guard) = Outputs::open(&options, &inputs, batch.is_some(), exportable)?;
         rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build_global()?;
         if options.verbose {

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use planner::Certificate;
 use planner::files::{Answer, Solution, Status};
+use planner::{Certificate, Event};
 use tasks::Origin;
 
 use crate::error::INVALID;
@@ -39,8 +39,8 @@ impl Summary {
         if let Ok(solution) = &answer.outcome {
             self.solve_times.add(answer.solve_time);
             self.cut_short += usize::from(solution.cut_short());
-            if let Solution::Plan(plan) = solution {
-                *self.motion_seconds.get_or_insert(0.0) += plan.motion.duration();
+            if let Some(motion) = solution.trajectory() {
+                *self.motion_seconds.get_or_insert(0.0) += motion.duration();
             }
         }
         if !self.is_batch || answer.outcome.is_err() && self.kept.len() < MOST_LISTED {
@@ -133,6 +133,11 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Resul
             row(out, "motion", format_args!("{:.3} s", plan.motion.duration()))?;
             plan.goal_index
         }
+        Solution::Cycle(cycle) => {
+            row(out, "motion", format_args!("{:.3} s", cycle.motion.duration()))?;
+            write_events(out, &cycle.events)?;
+            0
+        }
         Solution::Path(path) => {
             let (count, length) = (path.motion.waypoints().len(), path.motion.length());
             row(out, "path", format_args!("{count} waypoints, {length:.3} long in joint space"))?;
@@ -160,6 +165,24 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Resul
     solution.notes().iter().try_for_each(|note| row(out, "note", note))
 }
 
+fn write_events(out: &mut Formatter, events: &[Event]) -> fmt::Result {
+    const MOST_EVENTS: usize = 30;
+    for (index, Event { step, kind, time, object, goal_index, .. }) in
+        events.iter().take(MOST_EVENTS).enumerate()
+    {
+        let detail = object
+            .as_ref()
+            .map(|object| format!(" `{object}`"))
+            .or(goal_index.map(|goal| format!("[{goal}]")));
+        let heading = if index == 0 { "done at" } else { "" };
+        row(out, heading, format_args!("{time:.3} s  steps[{step}] {kind}{}", detail.unwrap_or_default()))?;
+    }
+    match events.len().saturating_sub(MOST_EVENTS) {
+        0 => Ok(()),
+        more => row(out, "", format_args!("and {more} more; --out has each")),
+    }
+}
+
 pub fn write_certificate(out: &mut Formatter, certificate: &Certificate) -> fmt::Result {
     // A proven lower bound is rounded down.
     let millimetres = |metres: f64| (metres * 1e5).floor() / 100.0;
@@ -183,6 +206,10 @@ pub fn write_certificate(out: &mut Formatter, certificate: &Certificate) -> fmt:
         .collect();
     if !used.is_empty() {
         row(out, "peak use", used.join(", "))?;
+    }
+    if !certificate.allowed_contacts.is_empty() {
+        let count = certificate.allowed_contacts.len();
+        row(out, "contact", format_args!("allowed {count} time(s), for the pairs that `touch` names"))?;
     }
     if !certificate.relaxed_margins.is_empty() {
         row(

@@ -8,18 +8,42 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use crate::State;
-use crate::numbers::{Numbers, Positive};
+use crate::numbers::{Finite, Numbers, Positive};
 use crate::pose::keys_with_pose;
 use crate::schema::describe;
-use crate::table::{Table, at_most_one, deserialize_as_table, unsupported};
+use crate::table::{Table, at_most_one, deserialize_as_table};
+use crate::terms::pairs;
 
 /// One way to finish a task.
 #[derive(Clone, Debug, PartialEq)]
-pub enum GoalSpec {
+pub struct GoalSpec {
+    /// The place.
+    pub reach: ReachSpec,
+    /// The last part of the way, as a straight line in the tool's frame.
+    pub approach: Option<Vector3<f64>>,
+    /// In a program: the first part of the next move.
+    pub retreat: Option<Vector3<f64>>,
+    /// The pairs that may touch on those two lines.
+    pub touch: Vec<[String; 2]>,
+    /// Seconds that are added when choosing among goals.
+    pub cost: f64,
+}
+
+impl From<ReachSpec> for GoalSpec {
+    fn from(reach: ReachSpec) -> Self {
+        Self { reach, approach: None, retreat: None, touch: Vec::new(), cost: 0.0 }
+    }
+}
+
+/// Where a goal is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReachSpec {
     /// These joint values.
     Joints(State),
     /// All of these poses at once. There is at least one.
     Poses(Vec<PoseGoalSpec>),
+    /// Anywhere that the robot can safely come to rest.
+    Stop,
 }
 
 /// Where a link should be.
@@ -54,20 +78,32 @@ keys_with_pose!(GoalKeys {
     position_tolerance: Option<Positive>,
     /// In radians; 1e-3 by default.
     angle_tolerance: Option<Positive>,
+    /// Arrive along this straight line: a vector in the tool's frame.
+    approach: Option<Numbers<3>>,
+    /// In a step: leave this goal along this straight line.
+    retreat: Option<Numbers<3>>,
+    /// Pairs of links and objects that may touch on the approach, and on the next retreat.
+    touch: Option<Vec<Vec<String>>>,
+    /// Seconds that are added when choosing among goals.
+    cost: Option<Finite>,
 });
 
 impl Table for GoalSpec {
     type Keys = GoalKeys;
     const EXPECTED: &str = "a table with `joints`, `position` or `all`";
-    const RESERVED: &[&str] = &["approach", "retreat", "touch", "cost"];
 
     fn from_keys(mut keys: GoalKeys) -> Result<Self, String> {
-        let joints = keys.joints.take().map(|joints| Ok(Self::Joints(joints)));
+        let [approach, retreat] =
+            [keys.approach.take(), keys.retreat.take()].map(|line| line.map(|line| line.0.into()));
+        let (touch, cost) = (pairs(keys.touch.take())?, keys.cost.map_or(0.0, f64::from));
+        let joints = keys.joints.take().map(|joints| Ok(ReachSpec::Joints(joints)));
         let all = keys.all.take().map(all_at_once);
         let pose = keys.first_pose_key().map_or(("position", None), |key| {
-            (key, Some(keys.into_pose_goal().map(|pose| Self::Poses(vec![pose]))))
+            (key, Some(keys.into_pose_goal().map(|pose| ReachSpec::Poses(vec![pose]))))
         });
-        at_most_one([("joints", joints), ("all", all), pose])?.ok_or("give `joints`, `position` or `all`")?
+        let reach = at_most_one([("joints", joints), ("all", all), pose])?
+            .ok_or("give `joints`, `position` or `all`")??;
+        Ok(Self { reach, approach, retreat, touch, cost })
     }
 }
 deserialize_as_table!(GoalSpec);
@@ -110,15 +146,18 @@ fn direction(axis: Vector3<f64>) -> Result<UnitVector3<f64>, &'static str> {
     (largest > 0.0).then(|| UnitVector3::new_normalize(axis / largest)).ok_or("`free_axis` must not be zero")
 }
 
-fn all_at_once(goals: Vec<GoalSpec>) -> Result<GoalSpec, String> {
+fn all_at_once(goals: Vec<GoalSpec>) -> Result<ReachSpec, String> {
     let mut all = Vec::new();
     for goal in goals {
-        match goal {
-            GoalSpec::Poses(poses) => all.extend(poses),
-            GoalSpec::Joints(_) => return Err("`all` takes poses, not `joints`".into()),
+        if goal != goal.reach.clone().into() {
+            return Err("`approach`, `retreat`, `touch` and `cost` go beside `all`, not in it".into());
+        }
+        match goal.reach {
+            ReachSpec::Poses(poses) => all.extend(poses),
+            _ => return Err("`all` takes poses, not `joints`".into()),
         }
     }
-    if all.is_empty() { Err("`all` is empty".into()) } else { Ok(GoalSpec::Poses(all)) }
+    if all.is_empty() { Err("`all` is empty".into()) } else { Ok(ReachSpec::Poses(all)) }
 }
 
 /// The value of `goal`: one goal, or a list to choose from.
@@ -134,7 +173,7 @@ impl<'de> Deserialize<'de> for Goals {
 }
 
 describe!([] Goals, |generator| {
-    "anyOf": [generator.subschema_for::<GoalSpec>(), generator.subschema_for::<Vec<GoalSpec>>()]
+    "anyOf": [generator.subschema_for::<GoalSpec>(), generator.subschema_for::<Vec<GoalSpec>>(), { "const": "stop" }]
 });
 
 struct GoalsVisitor;
@@ -143,12 +182,12 @@ impl<'de> Visitor<'de> for GoalsVisitor {
     type Value = Goals;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}, or a list of them", GoalSpec::EXPECTED)
+        write!(formatter, "{}, a list of them, or \"stop\"", GoalSpec::EXPECTED)
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Goals, E> {
         match text {
-            "stop" => Err(E::custom(unsupported("\"stop\""))),
+            "stop" => Ok(Goals { goals: vec![ReachSpec::Stop.into()], is_list: false }),
             _ => Err(E::invalid_type(Unexpected::Str(text), &self)),
         }
     }

@@ -11,7 +11,7 @@ use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Unex
 
 use crate::numbers::{Finite, Positive};
 use crate::schema::describe;
-use crate::table::{Table, deserialize_as_table, unsupported};
+use crate::table::{Table, deserialize_as_table};
 
 /// One value for each joint.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,10 +90,6 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(name) = map.next_key::<String>()? {
-            // `start = { trajectory, at }` would otherwise be read as a table of joints.
-            if name == "trajectory" {
-                return Err(de::Error::custom(unsupported("`trajectory`")));
-            }
             if self.0.contains_key(&name) {
                 return Err(de::Error::custom(format_args!("`{name}` is named twice")));
             }

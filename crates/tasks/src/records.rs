@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -51,6 +51,24 @@ impl Record {
         }
         let (format, bytes) = self.contents.as_ref().ok()?;
         format.parse::<Named>(bytes, &self.origin).ok()?.name
+    }
+
+    /// The file of `start.trajectory`, which can often be read even though the task is refused.
+    /// It is quick to find that there is none.
+    pub fn running_trajectory(&self) -> Option<PathBuf> {
+        #[derive(Deserialize)]
+        struct Begun {
+            start: Running,
+        }
+        #[derive(Deserialize)]
+        struct Running {
+            trajectory: PathBuf,
+        }
+        let (format, bytes) = self.contents.as_ref().ok()?;
+        std::str::from_utf8(bytes).ok().filter(|text| text.contains("trajectory"))?;
+        let mut path = format.parse::<Begun>(bytes, &self.origin).ok()?.start.trajectory;
+        crate::source::anchor(&mut path, &self.origin.file);
+        Some(path)
     }
 }
 

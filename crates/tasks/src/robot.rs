@@ -51,6 +51,10 @@ pub struct RobotSpec {
     pub self_margin: f64,
     /// These replace the URDF's.
     pub limits: LimitsSpec,
+    /// Whether the URDF's damping and friction count toward effort.
+    pub friction: bool,
+    /// The share of each effort limit that is left unused.
+    pub torque_reserve: f64,
 }
 
 /// Where a robot's URDF is.
@@ -101,6 +105,8 @@ impl RobotSpec {
             margin: 0.005,
             self_margin: 0.0,
             limits: LimitsSpec::default(),
+            friction: false,
+            torque_reserve: 0.0,
         }
     }
 
@@ -152,12 +158,15 @@ pub(crate) struct RobotKeys {
     self_margin: Option<NonNegative>,
     /// Each is a number, a list, a table by joint, or false for none.
     limits: Option<LimitsSpec>,
+    /// Whether the URDF's damping and friction count toward effort; false by default.
+    friction: Option<bool>,
+    /// The share of each effort limit to leave unused, below 1; 0 by default.
+    torque_reserve: Option<NonNegative>,
 }
 
 impl Table for RobotSpec {
     type Keys = RobotKeys;
     const EXPECTED: &str = "a table with `urdf` or `model`";
-    const RESERVED: &[&str] = &["friction"];
 
     fn from_keys(keys: RobotKeys) -> Result<Self, String> {
         let description = at_most_one([
@@ -197,6 +206,8 @@ impl Table for RobotSpec {
             margin: keys.margin.map_or(defaults.margin, f64::from),
             self_margin: keys.self_margin.map_or(defaults.self_margin, f64::from),
             limits: keys.limits.unwrap_or(defaults.limits),
+            friction: keys.friction.unwrap_or(defaults.friction),
+            torque_reserve: keys.torque_reserve.map_or(defaults.torque_reserve, f64::from),
         })
     }
 }

@@ -43,6 +43,8 @@ pub struct ObjectSpec {
     pub touch: Vec<String>,
     /// In kilograms.
     pub mass: Option<f64>,
+    /// Whether it is a shape of a MoveIt message.
+    pub is_from_moveit: bool,
 }
 
 impl ObjectSpec {
@@ -57,6 +59,7 @@ impl ObjectSpec {
             attached_to: None,
             touch: Vec::new(),
             mass: None,
+            is_from_moveit: false,
         }
     }
 }

@@ -31,7 +31,7 @@ describe!([] State, |generator| {
     "anyOf": [generator.subschema_for::<ByJoint<Finite>>(), { "type": "string" }]
 });
 
-struct StateVisitor;
+pub(crate) struct StateVisitor;
 
 impl<'de> Visitor<'de> for StateVisitor {
     type Value = State;

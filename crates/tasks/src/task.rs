@@ -3,15 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::goal::Goals;
-use crate::numbers::{Positive, Whole};
+use crate::numbers::{Finite, Positive, Whole};
 use crate::schema::describe;
 use crate::source::{anchor, anchor_source};
+use crate::start::Start;
+use crate::step::hand_down;
 use crate::table::{Table, at_most_one, deserialize_as_table};
-use crate::{GoalSpec, Robots, SceneSpec, Source, State, unknown_name};
+use crate::terms::keys_with_terms;
+use crate::{
+    ByJoint, GoalSpec, Robots, SceneSpec, Source, State, StepSpec, Takeover, TermsSpec, unknown_name,
+};
 
 /// The most solutions that an `ik` task may ask for.
 const MAX_SOLUTIONS: u64 = 1000;
@@ -31,8 +35,18 @@ pub struct Task {
     pub scene: Option<Source<SceneSpec>>,
     /// Where `plan` begins, and the optional seed of `ik`.
     pub start: Option<State>,
-    /// Any one of these will do. There is at least one, unless there is a `request`.
+    /// In place of `start` and its rates.
+    pub takeover: Option<Takeover>,
+    /// At rest if absent.
+    pub start_velocity: Option<ByJoint>,
+    /// Zero if absent.
+    pub start_acceleration: Option<ByJoint>,
+    /// Any one of these will do. There are none beside `steps` or a `request`, and a check needs none.
     pub goals: Vec<GoalSpec>,
+    /// Of the move to a goal. A program's are in its steps.
+    pub terms: TermsSpec,
+    /// A program, if there are any.
+    pub steps: Vec<StepSpec>,
     /// A MoveIt motion request, which has the goals, and the start unless that is given.
     pub request: Option<PathBuf>,
     /// Whether `goal` was written as a list, even of one.
@@ -83,12 +97,12 @@ impl Task {
     pub(crate) fn anchor(&mut self, file: &Path) {
         self.robot.iter_mut().for_each(|robot| anchor_source(robot, file));
         self.scene.iter_mut().for_each(|scene| anchor_source(scene, file));
+        self.takeover.iter_mut().for_each(|takeover| anchor(&mut takeover.trajectory, file));
         self.request.iter_mut().for_each(|request| anchor(request, file));
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct TaskKeys {
+keys_with_terms!(TaskKeys {
     /// Copied to the result.
     name: Option<String>,
     /// With the task, it fixes the result.
@@ -99,44 +113,48 @@ pub(crate) struct TaskKeys {
     robot: Option<Source<Robots>>,
     /// The obstacles, or a file with them, which may be a MoveIt planning scene.
     scene: Option<Source<SceneSpec>>,
-    /// A list, a table by joint name, or the name of an SRDF state.
-    start: Option<State>,
-    /// A goal, or a list from which the quickest to reach is chosen.
+    /// A list, a table by joint name, or the name of an SRDF state; or a running `trajectory` and a time `at`.
+    start: Option<Start>,
+    /// A list, or a table by joint name; at rest by default.
+    start_velocity: Option<ByJoint<Finite>>,
+    /// A list, or a table by joint name; zero by default.
+    start_acceleration: Option<ByJoint<Finite>>,
+    /// A goal, or a list from which the quickest to reach is chosen, or "stop".
     goal: Option<Goals>,
+    /// A program, in place of `goal`.
+    steps: Option<Vec<StepSpec>>,
     /// A MoveIt motion request file, in place of `goal`.
     request: Option<PathBuf>,
     /// How many solutions `ik` looks for.
     solutions: Option<Whole>,
     /// Where `plan` gets its first path.
     seeding: Option<SeedingSpec>,
-}
+});
 
 impl Table for Task {
     type Keys = TaskKeys;
     const EXPECTED: &str = "one task, as a table (a batch is a .jsonl file)";
-    const RESERVED: &[&str] = &[
-        "start_velocity",
-        "start_acceleration",
-        "speed_scale",
-        "duration",
-        "tool_speed",
-        "keep",
-        "retreat",
-        "steps",
-        "waypoints",
-        "pareto",
-        "demonstration",
-        "adapt",
-        "follow",
-        "pin_start",
-    ];
+    const RESERVED: &[&str] = &["waypoints", "pareto", "demonstration", "adapt", "follow", "pin_start"];
 
-    fn from_keys(keys: TaskKeys) -> Result<Self, String> {
-        let Goals { goals, is_list } = at_most_one([
-            ("goal", keys.goal),
-            ("request", keys.request.as_ref().map(|_| Goals { goals: Vec::new(), is_list: false })),
-        ])?
-        .ok_or("the task has no `goal`")?;
+    fn from_keys(mut keys: TaskKeys) -> Result<Self, String> {
+        let mut terms = keys.take_terms()?;
+        at_most_one([
+            ("goal", keys.goal.as_ref().map(drop)),
+            ("request", keys.request.as_ref().map(drop)),
+            ("steps", keys.steps.as_ref().map(drop)),
+        ])?;
+        if let Some(steps) = &mut keys.steps {
+            hand_down(std::mem::take(&mut terms), steps)?;
+        }
+        let (start, takeover) = match keys.start {
+            None => (None, None),
+            Some(Start::At(state)) => (Some(state), None),
+            Some(Start::On(_)) if keys.start_velocity.is_some() || keys.start_acceleration.is_some() => {
+                return Err("`start.trajectory` gives the start's rates; leave out `start_velocity` and `start_acceleration`".into());
+            }
+            Some(Start::On(takeover)) => (None, Some(takeover)),
+        };
+        let Goals { goals, is_list } = keys.goal.unwrap_or(Goals { goals: Vec::new(), is_list: false });
         let solutions = keys.solutions.map_or(1, |count| count.0);
         if !(1..=MAX_SOLUTIONS).contains(&solutions) {
             return Err(format!("`solutions` must be from 1 to {MAX_SOLUTIONS}, not {solutions}"));
@@ -147,7 +165,12 @@ impl Table for Task {
             timeout: keys.timeout.map(|seconds| timeout_from_seconds(seconds.into())).transpose()?,
             robot: keys.robot,
             scene: keys.scene,
-            start: keys.start,
+            start,
+            takeover,
+            start_velocity: keys.start_velocity.map(ByJoint::into_plain),
+            start_acceleration: keys.start_acceleration.map(ByJoint::into_plain),
+            terms,
+            steps: keys.steps.unwrap_or_default(),
             request: keys.request,
             goals,
             goal_is_list: is_list,

@@ -16,6 +16,8 @@ use crate::error::Error;
 pub(super) struct Export {
     path: PathBuf,
     pub(super) format: ExportFormat,
+    /// What the run is known to read, and so none of its files may replace.
+    inputs: Vec<PathBuf>,
     /// Complete files, each with the name that it is to have.
     drafts: Vec<(TempPath, PathBuf)>,
 }
@@ -41,7 +43,12 @@ impl Export {
             // Whether the folder can be written to is best known before the work.
             temporary_beside(&make_room(path, guard)?).map_err(cannot_create)?;
         }
-        Ok(Self { path: path.into(), format, drafts: Vec::new() })
+        Ok(Self {
+            path: path.into(),
+            format,
+            inputs: inputs.iter().map(PathBuf::from).collect(),
+            drafts: Vec::new(),
+        })
     }
 
     /// Takes one task's files. `line` is its place in a batch.
@@ -49,6 +56,9 @@ impl Export {
         for ExportFile { robot, text } in files {
             let path = part_path(&self.path, line, robot.as_deref());
             let path = if line.is_none() && robot.is_none() { self.path.clone() } else { path };
+            if path.is_file() && self.inputs.iter().any(|input| is_same_file(input, &path)) {
+                return Err(Error::IsInput(path));
+            }
             // The user did not name this file, so only an earlier export may be replaced.
             if path != self.path && !matches!(Existing::at(&path), Ok(Existing::Nothing | Existing::Results))
             {

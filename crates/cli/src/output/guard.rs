@@ -1,8 +1,11 @@
 //! Keeps a run from replacing a file that it turns out to read. A batch names its robots, scenes
 //! and meshes only as it streams, so this cannot be settled at the start.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+use tasks::Records;
 
 use crate::error::Error;
 
@@ -29,6 +32,22 @@ impl Guard {
     pub fn check(&self) -> Result<(), Error> {
         self.clash.get().map_or(Ok(()), |output| Err(Error::IsInput(output.clone())))
     }
+}
+
+/// The files that the tasks in a file take over from. They are earlier results, which an output would remove
+/// before any task is read, so they are looked for first. A pipe cannot be read twice, and gives none.
+pub fn running_trajectories(tasks: &Path) -> BTreeSet<PathBuf> {
+    let records = tasks.is_file().then(|| Records::open(tasks));
+    records.into_iter().flatten().filter_map(|record| record.running_trajectory()).collect()
+}
+
+/// As [`is_same_file`], but a name that only stands for the files of several robots counts too.
+pub(super) fn is_same_name(input: &Path, output: &Path) -> bool {
+    let folder = |path: &Path| Path::new(".").join(path.parent()?).canonicalize().ok();
+    output.is_file() && is_same_file(input, output)
+        || !input.exists()
+            && input.file_name() == output.file_name()
+            && folder(input).is_some_and(|own| Some(own) == folder(output))
 }
 
 /// Under any spelling or link. The comparison opens both, which would disturb a named pipe.

@@ -16,7 +16,7 @@ use crate::arguments::Options;
 use crate::error::Error;
 use existing::Existing;
 use exports::Export;
-pub use guard::Guard;
+pub use guard::{Guard, running_trajectories};
 
 /// What a command's results can be written as, besides JSON.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +62,7 @@ impl Outputs {
         let (mut guard, uses_stdout) = (Guard::default(), options.out.iter().any(|path| is_stdout(path)));
         let mut all = Self { outputs: Vec::new(), exports: Vec::new(), uses_stdout };
         let open = |path: &PathBuf| {
-            if path.is_file() && inputs.iter().any(|input| guard::is_same_file(input, path)) {
+            if inputs.iter().any(|input| guard::is_same_name(input, path)) {
                 return Err(Error::IsInput(path.into()));
             }
             match Export::format_of(path, options.rate) {
@@ -191,11 +191,16 @@ fn make_room(path: &Path, guard: &mut Guard) -> Result<PathBuf, Error> {
 }
 
 /// Removes the earlier results that a run with this `--out` would have replaced, if it can.
-/// The arguments were refused, so any other of them may be a trajectory to check, which is spared.
+/// The arguments were refused, so any other of them may be a trajectory to check, or a task that takes
+/// over from one, which is spared.
 pub fn remove_results(path: &Path) {
     let words: Vec<PathBuf> = std::env::args_os().map(Into::into).collect();
-    let inputs: Vec<_> =
-        words.windows(2).filter(|pair| pair[0] != Path::new("--out")).map(|pair| &*pair[1]).collect();
+    let named = words.windows(2).filter(|pair| pair[0] != Path::new("--out")).map(|pair| &*pair[1]);
+    let running: Vec<_> = named.clone().flat_map(running_trajectories).collect();
+    let inputs: Vec<_> = named.chain(running.iter().map(PathBuf::as_path)).collect();
+    if running.iter().any(|input| guard::is_same_name(input, path)) {
+        return;
+    }
     let is_export = Export::format_of(path, None).is_some()
         && words.get(1).is_some_and(|word| word != Path::new("check"));
     if is_export {

@@ -77,8 +77,6 @@ fn moveit_files_give_the_same_motion_as_the_task() {
     assert!(folder.answer("plan", slow, 0)["duration"].as_f64().unwrap() >= 10.0);
 
     let moved = "robot_state: {multi_dof_joint_state: {transforms: [{translation: [1, 0, 0]}]}}";
-    let held = "robot_state: {attached_collision_objects: [{link_name: tip,
-        object: {id: can, primitives: [{type: 2, dimensions: [0.01]}]}}]}";
     for (scene, expected) in [
         (
             &*SCENE.replace("      header: {frame_id: table}", "      header: {frame_id: tabel}"),
@@ -89,7 +87,6 @@ fn moveit_files_give_the_same_motion_as_the_task() {
             "moves with the robot",
         ),
         (moved, "position = [1.0, 0.0, 0.0]"),
-        (held, "`attached_to` is not supported"),
     ] {
         assert_mentions(&refusal(&folder, moveit(&folder, scene, REQUEST)), expected);
     }

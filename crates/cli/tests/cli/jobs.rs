@@ -111,7 +111,7 @@ fn warnings_and_spans_go_to_standard_error() {
 fn each_demo_runs_without_files_and_as_its_example() {
     let folder = Folder::new();
     assert_mentions(&folder.run("demo", 0).0, "panda: ok");
-    for name in ["panda", "ur5e"] {
+    for name in ["panda", "ur5e", "tending", "bin-picking"] {
         let (_, warnings) = folder.run(&format!("demo {name} --out demo.json"), 0);
         assert_eq!(warnings, "");
         folder.run(&format!("example {name} new/folder"), 0);

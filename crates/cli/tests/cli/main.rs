@@ -6,8 +6,10 @@ mod cells;
 mod exports;
 mod jobs;
 mod outputs;
+mod programs;
 mod robot_files;
 mod schema;
+mod terms;
 
 use std::fs;
 use std::process::{Command, Output};

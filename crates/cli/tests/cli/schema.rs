@@ -19,7 +19,8 @@ fn the_examples_validate_and_mistakes_do_not() {
     let schema = compiler.compile("task.json", &mut schemas).unwrap();
     let is_valid = |task: &Value| schemas.validate(task, schema).is_ok();
 
-    let examples = planner::files::EXAMPLES.iter().map(|example| toml::from_str(example.task).unwrap());
+    let examples =
+        planner::files::EXAMPLES.iter().map(|example| toml::from_str(&example.files()[0].1).unwrap());
     let list =
         json!({ "start": "ready", "robot": [{ "name": "a", "urdf": "a", "limits": { "effort": false } }] });
     for task in examples.chain([task(), task_with(list)]) {

@@ -7,7 +7,7 @@ use curves::BSpline;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::LoadedRobot;
-use crate::{Certificate, Failure, IkSolutions, Plan, ProvenPath};
+use crate::{Certificate, Cycle, Event, Failure, IkSolutions, Plan, ProvenPath, Trajectory};
 
 /// The result of one task. It serialises to one record of a results file.
 #[derive(Clone, Debug)]
@@ -27,14 +27,17 @@ pub struct Answer {
     pub solve_time: Duration,
     /// What the job gave.
     pub outcome: Result<Solution, Failure>,
+    /// Once a program is exported as points: its events, on their clock.
+    pub export_events: Vec<Event>,
 }
 
 /// What each [`Job`](super::Job) gives.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[allow(missing_docs)]
 #[allow(clippy::large_enum_variant, reason = "there is one for each task, and most are the largest")]
 pub enum Solution {
     Plan(Plan),
+    Cycle(Cycle),
     Path(Plan<ProvenPath>),
     Ik(IkSolutions),
 }
@@ -72,6 +75,7 @@ impl Answer {
             robot: None,
             solve_time: Duration::ZERO,
             outcome: Err(failure),
+            export_events: Vec::new(),
         }
     }
 
@@ -89,6 +93,7 @@ impl Solution {
     /// Whether the timeout ended the work.
     pub fn cut_short(&self) -> bool {
         let (Self::Plan(Plan { cut_short, .. })
+        | Self::Cycle(Cycle { cut_short, .. })
         | Self::Path(Plan { cut_short, .. })
         | Self::Ik(IkSolutions { cut_short, .. })) = self;
         *cut_short
@@ -97,6 +102,7 @@ impl Solution {
     /// What the caller should know.
     pub fn notes(&self) -> &[String] {
         let (Self::Plan(Plan { notes, .. })
+        | Self::Cycle(Cycle { notes, .. })
         | Self::Path(Plan { notes, .. })
         | Self::Ik(IkSolutions { notes, .. })) = self;
         notes
@@ -104,30 +110,46 @@ impl Solution {
 
     /// Puts what was noticed in the task's files before the job's own notes.
     pub(super) fn with_notes(mut self, earlier: Vec<String>) -> Self {
-        let (Self::Plan(Plan { notes, .. })
-        | Self::Path(Plan { notes, .. })
-        | Self::Ik(IkSolutions { notes, .. })) = &mut self;
-        notes.splice(..0, earlier);
+        self.notes_mut().splice(..0, earlier);
         self
+    }
+
+    pub(super) fn notes_mut(&mut self) -> &mut Vec<String> {
+        let (Self::Plan(Plan { notes, .. })
+        | Self::Cycle(Cycle { notes, .. })
+        | Self::Path(Plan { notes, .. })
+        | Self::Ik(IkSolutions { notes, .. })) = self;
+        notes
+    }
+
+    /// The timed motion, if there is one.
+    pub fn trajectory(&self) -> Option<&Trajectory> {
+        match self {
+            Self::Plan(Plan { motion, .. }) | Self::Cycle(Cycle { motion, .. }) => Some(motion),
+            Self::Path(_) | Self::Ik(_) => None,
+        }
     }
 
     /// What was proven of a motion.
     pub fn certificate(&self) -> Option<&Certificate> {
         match self {
-            Self::Plan(plan) => Some(plan.motion.certificate()),
             Self::Path(path) => Some(path.motion.certificate()),
-            Self::Ik(_) => None,
+            _ => self.trajectory().map(Trajectory::certificate),
         }
     }
 
     fn write<M: SerializeMap>(&self, goal_is_list: bool, record: &mut M) -> Result<(), M::Error> {
         optional(record, "cut_short", self.cut_short().then_some(true))?;
         optional(record, "notes", Some(self.notes()).filter(|notes| !notes.is_empty()))?;
+        if let Some(motion) = self.trajectory() {
+            record.serialize_entry("duration", &motion.duration())?;
+            record.serialize_entry("spline", &SplineRecord::of(motion.spline()))?;
+        }
         let choice = match self {
-            Self::Plan(Plan { motion, goal_index, rejected_goals, .. }) => {
-                record.serialize_entry("duration", &motion.duration())?;
-                record.serialize_entry("spline", &SplineRecord::of(motion.spline()))?;
-                Some((goal_index, rejected_goals))
+            Self::Plan(Plan { goal_index, rejected_goals, .. }) => Some((goal_index, rejected_goals)),
+            Self::Cycle(cycle) => {
+                record.serialize_entry("events", &cycle.events)?;
+                None
             }
             Self::Path(Plan { motion, goal_index, rejected_goals, .. }) => {
                 record.serialize_entry("waypoints", motion.waypoints())?;
@@ -160,6 +182,11 @@ impl Serialize for Answer {
         record.serialize_entry("solve_seconds", &seconds(self.solve_time))?;
         if let Ok(solution) = &self.outcome {
             solution.write(self.goal_is_list, &mut record)?;
+            optional(
+                &mut record,
+                "export_events",
+                Some(&self.export_events).filter(|events| !events.is_empty()),
+            )?;
         }
         record.end()
     }

@@ -2,8 +2,9 @@
 
 use hyperframes::Scene;
 use tasks::{Format, Record, Source, unknown_name};
+use tempfile::TempDir;
 
-use super::{invalid, scene_from_spec};
+use super::{bin_picking, invalid, invalid_at, scene_from_spec};
 use crate::Failure;
 
 /// What `model = "NAME"` stands for.
@@ -29,6 +30,11 @@ const ROBOTS: &[BuiltInRobot] = &[
     },
 ];
 
+/// Whether `model` may be this.
+pub fn is_built_in_robot(name: &str) -> bool {
+    BuiltInRobot::named(name).is_ok()
+}
+
 impl BuiltInRobot {
     /// The group that is planned by default.
     pub(super) const GROUP: &str = "arm";
@@ -46,8 +52,18 @@ pub struct Example {
     pub name: &'static str,
     /// What happens in it, in a few words.
     pub about: &'static str,
-    /// The text of its task file, in TOML.
+    /// The text of its task file, in TOML, but for any tables that are generated.
     pub task: &'static str,
+    /// Makes those tables, and the cloud that the task names as `NAME.pcd`.
+    generate: Option<fn() -> (String, String)>,
+}
+
+/// An example's task, for a [`Runner`](super::Runner). The files that it names last as long as this does.
+#[derive(Debug)]
+pub struct Unpacked {
+    /// The task.
+    pub record: Record,
+    _folder: Option<TempDir>,
 }
 
 /// Every example. The first is the default.
@@ -56,11 +72,25 @@ pub const EXAMPLES: &[Example] = &[
         name: "panda",
         about: "A Panda reaches into a shelf, to a pose goal",
         task: include_str!("../../assets/panda.toml"),
+        generate: None,
     },
     Example {
         name: "ur5e",
         about: "A UR5e moves over a wall, to the quicker of two poses",
         task: include_str!("../../assets/ur5e.toml"),
+        generate: None,
+    },
+    Example {
+        name: "tending",
+        about: "A Panda takes a part from a lathe's chuck and stands it on a table, as one program",
+        task: include_str!("../../assets/tending.toml"),
+        generate: None,
+    },
+    Example {
+        name: "bin-picking",
+        about: "A Panda chooses among 200 grasps in a bin that it sees as a depth cloud",
+        task: include_str!("../../assets/bin-picking.toml"),
+        generate: Some(bin_picking::generate),
     },
 ];
 
@@ -71,20 +101,36 @@ impl Example {
         EXAMPLES.iter().find(|example| example.name == name).ok_or_else(unknown)
     }
 
-    /// What its task file is called.
-    pub fn file_name(&self) -> String {
-        format!("{}.toml", self.name)
+    /// The name and the text of each of its files. The task is the first.
+    pub fn files(&self) -> Vec<(String, String)> {
+        let (tables, cloud) = self.generate.map(|generate| generate()).unzip();
+        let task = (format!("{}.toml", self.name), self.task.to_owned() + &tables.unwrap_or_default());
+        [task].into_iter().chain(cloud.map(|cloud| (format!("{}.pcd", self.name), cloud))).collect()
     }
 
-    /// Its task, for a [`Runner`](super::Runner).
-    pub fn record(&self) -> Record {
-        Record::new(self.file_name(), Format::Toml, self.task)
+    /// Its task. Any other file goes to a temporary folder.
+    pub fn unpack(&self) -> Result<Unpacked, Failure> {
+        let mut files = self.files();
+        let (name, task) = files.remove(0);
+        if files.is_empty() {
+            return Ok(Unpacked { record: Record::new(name, Format::Toml, task), _folder: None });
+        }
+        let folder = tempfile::tempdir().map_err(invalid_at("the example's temporary folder"))?;
+        for (name, text) in files {
+            std::fs::write(folder.path().join(&name), text).map_err(invalid_at(name))?;
+        }
+        Ok(Unpacked {
+            record: Record::new(folder.path().join(name), Format::Toml, task),
+            _folder: Some(folder),
+        })
     }
 }
 
 /// The table, shelf and cans of the `panda` example, for a robot at the origin.
 pub fn shelf_scene() -> Scene {
-    let Ok(Some(Source::Inline(spec))) = EXAMPLES[0].record().parse().map(|task| task.scene) else {
+    let Ok(Some(Source::Inline(spec))) =
+        Record::new("", Format::Toml, EXAMPLES[0].task).parse().map(|task| task.scene)
+    else {
         unreachable!("the first example holds its scene");
     };
     scene_from_spec(&spec).expect("the built-in scene is valid")

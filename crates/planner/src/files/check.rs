@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use controller::{Format, Motion, Recording, Results};
+use controller::{Format, Motion, Points, Recording, Results};
 use serde::{Serialize, Serializer};
-use tasks::Record;
+use tasks::{Record, Task};
 
 use super::check_joints::{in_robot_order, side_by_side};
 use super::export::{moving_members, part_path};
-use super::{LoadedRobot, OnInput, Runner, Status, invalid, invalid_at};
-use crate::{Certificate, Failure, Fault, Robot, Verdict};
+use super::numbering::Numbering;
+use super::{LoadedRobot, OnInput, Runner, Status, Work, invalid, invalid_at, request};
+use crate::{Cell, Certificate, CheckRequest, Failure, Fault, Robot, Verdict};
 
 /// The motions to check: one for each task, in order.
 pub struct Trajectories {
@@ -61,31 +62,45 @@ impl Submission {
     /// The recording, and what to call it. `line` is the task's in its batch.
     fn read(self, robot: &Robot, line: Option<usize>) -> Result<(String, Recording), Failure> {
         let Files { paths, on_input } = &*self.files;
-        let named = |path: &Path, recording: Result<Recording, controller::Error>| match recording {
-            Err(error @ controller::Error::Unsolved(_)) => {
-                Err(Failure::NoSolution(format!("{}: {error}", path.display())))
-            }
-            other => Ok((path.to_owned(), other.map_err(invalid_at(path.display()))?)),
-        };
         if let Some(result) = self.result {
             return side_by_side(robot, vec![named(&paths[0], result)?]);
         }
-        let mut paths: Vec<_> =
-            paths.iter().map(|path| line.map_or(path.clone(), |_| part_path(path, line, None))).collect();
-        if let [whole] = &paths[..]
-            && !whole.exists()
-        {
-            let parts: Vec<_> = moving_members(robot).map(|(name, _)| part_path(whole, None, name)).collect();
-            if parts.iter().any(|part| part.exists()) {
-                paths = parts;
-            }
-        }
-        let read = |path: &PathBuf| {
-            on_input(path);
-            named(path, Recording::read(path))
-        };
-        side_by_side(robot, paths.iter().map(read).collect::<Result<_, _>>()?)
+        let paths = paths.iter().map(|path| line.map_or(path.clone(), |_| part_path(path, line, None)));
+        read_files(paths.collect(), robot, on_input)
     }
+}
+
+fn named(
+    path: &Path,
+    recording: Result<Recording, controller::Error>,
+) -> Result<(PathBuf, Recording), Failure> {
+    match recording {
+        Err(error @ controller::Error::Unsolved(_)) => {
+            Err(Failure::NoSolution(format!("{}: {error}", path.display())))
+        }
+        other => Ok((path.to_owned(), other.map_err(invalid_at(path.display()))?)),
+    }
+}
+
+/// The one recording in a file, or in a file for each robot, and what to call it.
+pub(super) fn read_files(
+    mut paths: Vec<PathBuf>,
+    robot: &Robot,
+    on_input: &OnInput,
+) -> Result<(String, Recording), Failure> {
+    if let [whole] = &paths[..]
+        && !whole.exists()
+    {
+        let parts: Vec<_> = moving_members(robot).map(|(name, _)| part_path(whole, None, name)).collect();
+        if parts.iter().any(|part| part.exists()) {
+            paths = parts;
+        }
+    }
+    let read = |path: &PathBuf| {
+        on_input(path);
+        named(path, Recording::read(path))
+    };
+    side_by_side(robot, paths.iter().map(read).collect::<Result<_, _>>()?)
 }
 
 /// The result of checking one task's motion. It serialises to one record of a results file.
@@ -127,14 +142,16 @@ impl CheckAnswer {
 }
 
 impl Runner {
-    /// Checks a motion against a task's cell, and against its start and goal if it has them.
+    /// Checks a motion against a task's cell, and against its start, goal, steps and terms if it has them.
     pub fn check(&self, record: &Record, submission: Submission, from: Option<f64>) -> CheckAnswer {
         let (mut name, mut robot, mut solve_time) = (None, None, Duration::ZERO);
-        let outcome = record.parse().map_err(invalid).and_then(|task| {
+        let outcome = record.parse().map_err(invalid).and_then(|mut task| {
             name.clone_from(&task.name);
-            let mut set_up = self.set_up(task)?;
-            robot = Some(set_up.loaded);
-            let (file, recording) = submission.read(set_up.cell.robot(), record.origin().line)?;
+            let inputs = self.inputs(&mut task)?;
+            let (cell, notes) = self.cell(&mut task, &inputs, &mut None)?;
+            let request = CheckRequest { from, ..request::check(&task, &inputs.robot)? };
+            robot = Some(inputs.robot.clone());
+            let (file, recording) = submission.read(cell.robot(), record.origin().line)?;
             if let (Some(task), Some(result), Some(_)) = (&name, &recording.name, record.origin().line)
                 && task != result
             {
@@ -143,28 +160,45 @@ impl Runner {
                 )));
             }
             let is_message = recording.is_message;
-            let motion = in_robot_order(set_up.cell.robot(), recording).map_err(invalid_at(&file))?;
-            let (motion, note) =
-                if is_message { approach(motion, &set_up.request.start)? } else { (motion, None) };
-            set_up.request.from = from;
+            let motion = in_robot_order(cell.robot(), recording).map_err(invalid_at(&file))?;
+            let (motion, note) = if is_message { approach(motion, &request)? } else { (motion, None) };
             let began = Instant::now();
-            let mut verdict = set_up.cell.check(&set_up.request, &motion)?;
+            let mut verdict = check_task(&cell, &task, &inputs.robot, &request, &motion)?;
             solve_time = began.elapsed();
-            verdict.notes.extend(note.into_iter().chain(set_up.notes));
+            verdict.notes.extend(note.into_iter().chain(notes));
             Ok(verdict)
         });
         CheckAnswer { name: name.or_else(|| record.name()), robot, from, solve_time, outcome }
     }
 }
 
+/// Judges a motion against a task's steps if it has any, and otherwise against `request`.
+pub(super) fn check_task(
+    cell: &Cell,
+    task: &Task,
+    robot: &LoadedRobot,
+    request: &CheckRequest,
+    motion: &Motion,
+) -> Result<Verdict, Failure> {
+    let work = (!task.steps.is_empty()).then(|| request::plan(task, robot, None)).transpose()?;
+    let Some(Work::Program(program)) = work else { return cell.check(request, motion) };
+    let numbering = Numbering::of(task);
+    let verdict =
+        cell.check_program(&program, motion, request.from).map_err(|failure| numbering.failure(failure))?;
+    Ok(numbering.verdict(verdict))
+}
+
 /// A controller goes from where the robot is to a first point that is later than time 0.
-fn approach(motion: Motion, start: &Option<Vec<f64>>) -> Result<(Motion, Option<String>), Failure> {
+fn approach(motion: Motion, request: &CheckRequest) -> Result<(Motion, Option<String>), Failure> {
     let Motion::Points(points) = motion else { return Ok((motion, None)) };
     let first = points.as_slice()[0].time;
-    let (points, note) = match start {
+    let (points, note) = match &request.start {
         _ if first == 0.0 => return Ok((Motion::Points(points), None)),
         Some(start) => {
-            (points.approached_from(start).map_err(invalid_at("start"))?, "was checked from `start`")
+            let mut all = points.approached_from(start).map_err(invalid_at("start"))?.as_slice().to_vec();
+            request.terms.start_velocity.iter().for_each(|rates| all[0].velocities.clone_from(rates));
+            request.terms.start_acceleration.iter().for_each(|rates| all[0].accelerations.clone_from(rates));
+            (Points::new(start.len(), all).map_err(invalid_at("start"))?, "was checked from `start`")
         }
         None => (points, "was not checked, since the task has no `start`"),
     };

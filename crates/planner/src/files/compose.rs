@@ -60,7 +60,15 @@ pub(super) fn prepare(robots: &[Documents], adjustments: &Adjustments) -> Result
         links: links.clone(),
         tree,
     };
-    let robot = Robot::of_members(parts, members)?;
+    let mut robot = Robot::of_members(parts, members)?;
+    for (Documents { spec, .. }, Member { joints, .. }) in robots.iter().zip(robot.members().to_vec()) {
+        if spec.friction {
+            robot = robot.with_friction(joints.clone());
+        }
+        robot = robot
+            .with_torque_reserve(joints, spec.torque_reserve)
+            .map_err(|why| invalid(about(spec, why)))?;
+    }
     warnings.extend(robot.collision_model().always_touching().map(|(one, other)| {
         format!("`{one}` and `{other}` always touch, so they are not checked against each other")
     }));

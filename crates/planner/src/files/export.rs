@@ -1,12 +1,15 @@
 //! From an answer to the text of CSV and ROS files: one for each robot.
 
+use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use controller::{Motion, Points, rows_to_csv};
-use tasks::Record;
+use tasks::{Record, Task};
 
-use super::{Answer, Runner, Solution, invalid, invalid_at};
-use crate::{Cell, CheckRequest, Failure, Member, Plan, Robot};
+use super::check::check_task;
+use super::{Answer, LoadedRobot, Runner, Solution, invalid, invalid_at, request};
+use crate::check::TIME_TOLERANCE;
+use crate::{Event, Export, Failure, Fault, Member, Robot};
 
 /// What a solution is written as, besides JSON.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,10 +68,9 @@ impl Runner {
             |label, rows| formats.iter().map(|&format| row_files(robot, format, label, rows)).collect();
         let files = match solution {
             _ if formats.is_empty() => Ok(Vec::new()),
-            Solution::Plan(plan) => record.parse().map_err(invalid).and_then(|task| {
-                let cell = self.set_up(task)?.cell;
-                formats.iter().map(|&format| timed_files(&cell, plan, format)).collect()
-            }),
+            Solution::Plan(_) | Solution::Cycle(_) => {
+                self.timed_files(record, solution, loaded, formats, &mut answer.export_events)
+            }
             Solution::Path(path) => untimed("waypoint", path.motion.waypoints()),
             Solution::Ik(found) => untimed("solution", &found.solutions),
         };
@@ -76,6 +78,61 @@ impl Runner {
             answer.outcome = Err(failure);
             Vec::new()
         })
+    }
+
+    /// `events` become a program's, on the clock of its exported points.
+    fn timed_files(
+        &self,
+        record: &Record,
+        solution: &mut Solution,
+        loaded: &LoadedRobot,
+        formats: &[ExportFormat],
+        events: &mut Vec<Event>,
+    ) -> Result<Vec<Vec<ExportFile>>, Failure> {
+        let mut task = record.parse().map_err(invalid)?;
+        let inputs = self.inputs(&mut task)?;
+        let (cell, _) = self.cell(&mut task, &inputs, &mut None)?;
+        let (motion, mut notes) =
+            (solution.trajectory().ok_or_else(|| invalid("the result has no timing"))?, Vec::new());
+        let files_in = |&format: &ExportFormat| {
+            let points = if let ExportFormat::Csv(Some(rate)) = format {
+                let points = Points::at_rate(motion.spline(), rate)
+                    .map_err(invalid_at(format_args!("CSV at {rate} Hz")))?;
+                let verdict = check_task(
+                    &cell,
+                    &task,
+                    loaded,
+                    &request::check(&task, loaded)?,
+                    &Motion::Points(points.clone()),
+                )?;
+                notes.extend(verdict.outcome.err().map(|faults| uncertified_samples(rate, &faults)));
+                points
+            } else {
+                let export = if let Solution::Cycle(cycle) = &*solution {
+                    cycle.export()
+                } else {
+                    cell.export(motion)
+                }?;
+                notes.extend(overruns(&task, &export));
+                *events = export.events().into();
+                export.points().clone()
+            };
+            Ok(files(cell.robot(), |member| {
+                let own = points.select(&member.joints.clone().collect::<Vec<_>>());
+                if format == ExportFormat::Yaml {
+                    event_comments(events) + &own.to_yaml(&member.joint_names)
+                } else {
+                    own.to_csv(&member.joint_names)
+                }
+            }))
+        };
+        let files = formats.iter().map(files_in).collect();
+        for note in notes {
+            if !solution.notes().contains(&note) {
+                solution.notes_mut().push(note);
+            }
+        }
+        files
     }
 }
 
@@ -100,36 +157,35 @@ fn row_files(
     }))
 }
 
-fn timed_files(cell: &Cell, plan: &mut Plan, format: ExportFormat) -> Result<Vec<ExportFile>, Failure> {
-    let points = match format {
-        ExportFormat::Csv(Some(rate)) => samples(cell, plan, rate)?,
-        _ => cell.export(plan.motion.spline())?.points().clone(),
-    };
-    Ok(files(cell.robot(), |member| {
-        let own = points.select(&member.joints.clone().collect::<Vec<_>>());
-        if format == ExportFormat::Yaml {
-            own.to_yaml(&member.joint_names)
-        } else {
-            own.to_csv(&member.joint_names)
-        }
-    }))
+/// Even samples miss the knots, so quintics through them can overshoot at any rate.
+fn uncertified_samples(rate: f64, faults: &[Fault]) -> String {
+    let reasons: Vec<_> = faults.iter().map(|fault| fault.reason.as_str()).collect();
+    format!(
+        "the rows at {rate} Hz lie on the certified curve, but quintics through them are not certified: {}. \
+         For a controller that interpolates, export .yaml, or .csv with no rate",
+        reasons.join("; ")
+    )
 }
 
-/// Even samples miss the knots, so quintics through them can overshoot at any rate. The plan's notes say how far.
-fn samples(cell: &Cell, plan: &mut Plan, rate: f64) -> Result<Points, Failure> {
-    let points =
-        Points::at_rate(plan.motion.spline(), rate).map_err(invalid_at(format_args!("CSV at {rate} Hz")))?;
-    let verdict = cell.check(&CheckRequest::default(), &Motion::Points(points.clone()))?;
-    if let Err(faults) = verdict.outcome {
-        let reasons: Vec<_> = faults.iter().map(|fault| fault.reason.as_str()).collect();
-        let note = format!(
-            "the rows at {rate} Hz lie on the certified curve, but quintics through them are not certified: {}. \
-             For a controller that interpolates, export .yaml, or .csv with no rate",
-            reasons.join("; ")
-        );
-        if !plan.notes.contains(&note) {
-            plan.notes.push(note);
-        }
+/// A note for each `duration` that the export had to stretch by more than it is met within.
+fn overruns(task: &Task, export: &Export) -> Vec<String> {
+    let moves = export.events().iter().filter(|event| event.kind == "goal");
+    let steps = moves.map(|event| {
+        (format!("steps[{}]: ", event.step), &task.steps[event.step].terms, event.time - event.start)
+    });
+    let note = |(step, terms, taken): (String, &tasks::TermsSpec, f64)| {
+        let over = Some(taken - terms.duration?).filter(|&over| over > TIME_TOLERANCE)?;
+        Some(format!(
+            "{step}to keep the limits on whole nanoseconds, the export takes {over:.1e} s longer than `duration`"
+        ))
+    };
+    steps.chain([(String::new(), &task.terms, export.points().end())]).filter_map(note).collect()
+}
+
+fn event_comments(events: &[Event]) -> String {
+    let mut text = String::new();
+    for Event { step, kind, start, time, .. } in events {
+        let _ = writeln!(text, "# steps[{step}] {kind} from {start:.9} to {time:.9} s");
     }
-    Ok(points)
+    text
 }

@@ -4,41 +4,45 @@
 //! use planner::files::{Example, Job, Overrides, Runner, Status};
 //!
 //! let runner = Runner::new(Job::Plan, Overrides::default());
-//! let answer = runner.answer(&Example::named("panda")?.record());
+//! let answer = runner.answer(&Example::named("panda")?.unpack()?.record);
 //! assert_eq!(answer.status(), Status::Ok);
 //! # Ok::<(), planner::Failure>(())
 //! ```
 
 mod answer;
 mod batch;
+mod bin_picking;
 mod built_in;
 mod cache;
 mod check;
 mod check_joints;
-mod check_task;
 mod cloud;
 mod compose;
 mod documents;
 mod export;
 mod geometry;
+mod held;
 mod inspect;
 mod limits;
 mod moveit;
+mod numbering;
 mod request;
 mod robot;
 mod runner;
 mod scene;
 mod states;
+mod takeover;
 mod unit;
 mod xacro;
 
 pub use answer::{Answer, Solution, Status};
 pub use batch::map_in_order;
-pub use built_in::{EXAMPLES, Example, shelf_scene};
+pub use built_in::{EXAMPLES, Example, Unpacked, is_built_in_robot, shelf_scene};
 pub use check::{CheckAnswer, Submission, Trajectories};
 pub use export::{ExportFile, ExportFormat, part_path};
 pub use inspect::{Inspection, Reason};
 pub use limits::{JointLimit, LIMIT_KEYS, LimitSource};
+pub use request::Work;
 pub use robot::LoadedRobot;
 pub use runner::{Job, Overrides, Runner};
 pub use scene::{scene_from_file, scene_from_spec};

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use nalgebra::Isometry3;
-use tasks::{ByJoint, GoalSpec, MotionRequest, RobotState, SceneContext, State, Task, unknown_name};
+use tasks::{
+    ByJoint, GoalSpec, MotionRequest, ReachSpec, RobotState, SceneContext, State, Task, unknown_name,
+};
 
 use super::LoadedRobot;
 use super::documents::Documents;
@@ -49,7 +51,7 @@ pub(super) fn absorb(
     if let Some(request) = request {
         state.positions.extend(request.start.positions.clone());
         state.root = request.start.root.or(state.root);
-        task.goals.clone_from(&request.goals);
+        task.goals = request.goals.iter().cloned().map(GoalSpec::from).collect();
         task.goal_is_list = request.goals.len() > 1;
         adjustments.scaling = request.scaling;
         adjustments.group = request.group.clone();
@@ -153,7 +155,7 @@ impl Frames<'_> {
     /// Moves the pose goals into the world frame.
     pub(super) fn place_goals(&self, goals: &mut [GoalSpec]) -> Result<(), String> {
         for goal in goals {
-            let GoalSpec::Poses(poses) = goal else { continue };
+            let ReachSpec::Poses(poses) = &mut goal.reach else { continue };
             for pose in poses {
                 let Some(frame) = pose.frame.take() else { continue };
                 let frame = self.pose(&frame)?;

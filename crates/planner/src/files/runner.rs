@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use curves::BSpline;
 use tasks::{MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
 
 use super::cache::{Cache, on_own_pool};
-use super::cloud::Scanned;
 use super::moveit::{self, Adjustments, Frames};
+use super::numbering::Numbering;
 use super::robot::RobotFiles;
 use super::scene::Shapes;
-use super::{Answer, LoadedRobot, OnInput, Solution, invalid, invalid_at, request};
+use super::{Answer, LoadedRobot, OnInput, Solution, Work, invalid, invalid_at, request, takeover};
 use crate::limits::check_values;
 use crate::{Cell, Failure};
 
@@ -20,7 +21,7 @@ type Shared<T> = Result<Arc<T>, Failure>;
 /// What is asked of each task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
-    /// A timed trajectory: [`Cell::plan`].
+    /// A timed trajectory: [`Cell::plan`], or [`Cell::plan_program`].
     Plan,
     /// Straight segments with no timing: [`Cell::plan_path`].
     Path,
@@ -55,6 +56,8 @@ pub(super) struct Inputs {
     pub(super) robot: Arc<LoadedRobot>,
     scene: Shared<SceneSpec>,
     request: Option<MotionRequest>,
+    /// The trajectory that the start is taken from.
+    pub(super) running: Option<BSpline>,
     state: RobotState,
     notes: Vec<String>,
 }
@@ -96,7 +99,7 @@ impl Runner {
         let mut began = None;
         let outcome = inputs.and_then(|inputs| {
             let (cell, notes) = self.cell(&mut task, &inputs, &mut began)?;
-            Ok(self.solve(&task, &inputs.robot, &cell)?.with_notes(notes))
+            Ok(self.solve(&task, &inputs, &cell)?.with_notes(notes))
         });
         Answer {
             solve_time: began.map_or(Duration::ZERO, |began| began.elapsed()),
@@ -106,14 +109,34 @@ impl Runner {
             goal_is_list: task.goal_is_list,
             robot,
             outcome,
+            export_events: Vec::new(),
         }
     }
 
-    fn solve(&self, task: &Task, robot: &LoadedRobot, cell: &Cell) -> Result<Solution, Failure> {
-        match self.job {
-            Job::Plan => cell.plan(&request::plan(task, robot)?).map(Solution::Plan),
-            Job::Path => cell.plan_path(&request::plan(task, robot)?).map(Solution::Path),
-            Job::Ik => cell.ik(&request::ik(task, robot)?).map(Solution::Ik),
+    /// A task's cell and what it asks of `plan`, for a caller that goes on to change them.
+    pub fn load(&self, record: &Record) -> Result<(Cell, Work), Failure> {
+        let mut task = record.parse().map_err(invalid)?;
+        let inputs = self.inputs(&mut task)?;
+        let (cell, notes) = self.cell(&mut task, &inputs, &mut None)?;
+        notes.iter().for_each(|note| tracing::info!("{note}"));
+        Ok((cell, request::plan(&task, &inputs.robot, inputs.running.as_ref())?))
+    }
+
+    fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
+        if self.job == Job::Ik {
+            return cell.ik(&request::ik(task, &inputs.robot)?).map(Solution::Ik);
+        }
+        match (request::plan(task, &inputs.robot, inputs.running.as_ref())?, self.job) {
+            (Work::Move(request), Job::Path) => cell.plan_path(&request).map(Solution::Path),
+            (Work::Move(request), _) => cell.plan(&request).map(Solution::Plan),
+            (Work::Program(_), Job::Path) => {
+                Err(invalid("`steps` needs a timed trajectory, and not a path only"))
+            }
+            (Work::Program(program), _) => {
+                let numbering = Numbering::of(task);
+                let cycle = cell.plan_program(&program).map_err(|failure| numbering.failure(failure))?;
+                Ok(Solution::Cycle(numbering.cycle(cycle)))
+            }
         }
     }
 
@@ -135,7 +158,8 @@ impl Runner {
             .map_err(invalid_at("robot"))?;
         let key = (source, adjustments);
         let robot = self.robots.get(&key, || on_own_pool(|| files.prepare(&key.1)).map(Arc::new))?;
-        Ok(Inputs { robot, scene, request, state, notes })
+        let running = takeover::absorb(task, &robot.robot, &self.on_input)?;
+        Ok(Inputs { robot, scene, request, running, state, notes })
     }
 
     /// Sets up the scene, and puts the task's goals in the world frame. It returns the notes so far, and
@@ -163,10 +187,10 @@ impl Runner {
         // A start that cannot be used is left for the job to refuse.
         let start =
             request::start(task, &inputs.robot)?.filter(|q| check_values(robot.tree(), "start", q).is_ok());
-        let scanned = start.map(|start| Scanned { robot: robot.clone(), start });
-        let scene = self.shapes.set_up(objects, &frames, scanned, &mut notes).map_err(invalid_at("scene"))?;
-        robot.check_can_avoid(&scene)?;
-        Ok((Cell::new(robot.clone(), scene), notes))
+        let cell =
+            self.shapes.cell(robot, objects, &frames, start, &mut notes).map_err(invalid_at("scene"))?;
+        robot.check_can_avoid(cell.scene())?;
+        Ok((cell, notes))
     }
 
     fn scene(&self, source: Option<Source<SceneSpec>>) -> Result<Arc<SceneSpec>, Failure> {

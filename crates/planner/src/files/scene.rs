@@ -11,8 +11,8 @@ use super::cache::{Cache, on_own_pool};
 use super::cloud::{Clouds, Placement, Scanned};
 use super::geometry::MeshSearch;
 use super::moveit::Frames;
-use super::{OnInput, invalid, invalid_at};
-use crate::Failure;
+use super::{OnInput, held, invalid, invalid_at};
+use crate::{Cell, Failure, Robot};
 
 /// How many of a batch's meshes are kept.
 const MESHES_KEPT: usize = 256;
@@ -25,10 +25,18 @@ pub fn scene_from_file(path: impl AsRef<Path>) -> Result<Scene, Failure> {
 
 /// Sets up the objects of a task's `scene`, and reads the files that they name. There is no robot here,
 /// so its points stay in a cloud, and its links are not known as frames. Warnings become `tracing` events.
+/// `attached_to` and `mass` need a cell, which [`Runner::load`](super::Runner::load) gives.
 pub fn scene_from_spec(spec: &SceneSpec) -> Result<Scene, Failure> {
     let mut notes = spec.context.warnings.clone();
     let shapes = Shapes::new();
     let objects = shapes.read(&spec.objects, &|_| {}, &mut notes)?;
+    if let Some(object) =
+        spec.objects.iter().find(|object| object.attached_to.is_some() || object.mass.is_some())
+    {
+        return Err(at(object)(
+            "`attached_to` and `mass` need a robot; load the scene as part of a task".into(),
+        ));
+    }
     let scene = shapes.set_up(objects, &Frames { scene: &spec.context, robot: None }, None, &mut notes)?;
     notes.iter().for_each(|note| tracing::warn!("{note}"));
     Ok(scene)
@@ -85,17 +93,43 @@ impl Shapes {
         }))
     }
 
-    /// `scanned` is the robot whose points a cloud loses.
-    pub(super) fn set_up(
+    /// The robot takes hold of its objects first, so that clouds lose their points with its own at `start`.
+    pub(super) fn cell(
+        &self,
+        robot: &Arc<Robot>,
+        objects: Vec<(&ObjectSpec, Read)>,
+        frames: &Frames,
+        start: Option<Vec<f64>>,
+        notes: &mut Vec<String>,
+    ) -> Result<Cell, Failure> {
+        let (mut cell, all) = (Cell::new(robot.clone(), Scene::new()), specs(&objects));
+        for (object, read) in &objects {
+            let Some(link) = &object.attached_to else { continue };
+            let Read::Solid(shape) = read else {
+                return Err(at(object)("a point cloud cannot be held".into()));
+            };
+            let touch = held::touch(object, &all, Some(robot)).map_err(at(object))?;
+            held::hold(&mut cell, (object, link), (shape.clone(), touch), frames, start.as_deref())
+                .map_err(at(object))?;
+        }
+        let scanned = start.map(|start| Scanned { robot: cell.robot().clone(), start });
+        cell.scene = self.set_up(objects, frames, scanned, notes)?;
+        for object in all {
+            object.mass.map_or(Ok(()), |mass| cell.set_mass(&object.name, mass))?;
+        }
+        Ok(cell)
+    }
+
+    /// The objects that are not held. `scanned` is the robot whose points a cloud loses.
+    fn set_up(
         &self,
         objects: Vec<(&ObjectSpec, Read)>,
         frames: &Frames,
         scanned: Option<Scanned>,
         notes: &mut Vec<String>,
     ) -> Result<Scene, Failure> {
-        let mut scene = Scene::new();
-        for (object, read) in objects {
-            refuse_held(object).map_err(at(object))?;
+        let (mut scene, all) = (Scene::new(), specs(&objects));
+        for (object, read) in objects.into_iter().filter(|(object, _)| object.attached_to.is_none()) {
             let frame =
                 object.frame.as_ref().map(|frame| frames.pose(frame)).transpose().map_err(at(object))?;
             let (pose, margin) = (frame.map_or(object.pose, |frame| frame * object.pose), object.margin);
@@ -109,6 +143,9 @@ impl Shapes {
                 }
             };
             scene.add(Object { name: object.name.clone(), shape, pose: pose.into(), margin })?;
+            let touch =
+                held::touch(object, &all, frames.robot.map(|loaded| &*loaded.robot)).map_err(at(object))?;
+            scene.set_touch(&object.name, touch)?;
         }
         Ok(scene)
     }
@@ -126,16 +163,8 @@ fn read_mesh(spec: &MeshSpec, on_input: &OnInput) -> Result<Mesh, String> {
     }
 }
 
-fn refuse_held(object: &ObjectSpec) -> Result<(), String> {
-    let keys = [
-        ("attached_to", object.attached_to.is_some()),
-        ("touch", !object.touch.is_empty()),
-        ("mass", object.mass.is_some()),
-    ];
-    match keys.into_iter().find(|&(_, is_given)| is_given) {
-        Some((key, _)) => Err(format!("`{key}` is not supported by this version")),
-        None => Ok(()),
-    }
+fn specs<'a>(objects: &[(&'a ObjectSpec, Read)]) -> Vec<&'a ObjectSpec> {
+    objects.iter().map(|(object, _)| *object).collect()
 }
 
 fn at(object: &ObjectSpec) -> impl FnOnce(String) -> Failure {

@@ -114,7 +114,7 @@ impl CollisionObject {
         let place = |(index, shape)| {
             let pose = self.pose.isometry() * poses.get(index).map(Pose::isometry).unwrap_or_default();
             let frame = Some(self.header.frame().into());
-            ObjectSpec { frame, ..ObjectSpec::new(self.id.clone(), shape, pose) }
+            ObjectSpec { frame, is_from_moveit: true, ..ObjectSpec::new(self.id.clone(), shape, pose) }
         };
         Ok(shapes.into_iter().enumerate().map(place).collect())
     }

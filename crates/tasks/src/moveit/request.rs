@@ -12,7 +12,7 @@ use crate::format::Document;
 use crate::numbers::{Finite, NonNegative};
 use crate::source::Part;
 use crate::table::{distinct, unsupported};
-use crate::{Error, GoalSpec, PoseGoalSpec, SceneSpec, ShapeSpec, State};
+use crate::{Error, PoseGoalSpec, ReachSpec, SceneSpec, ShapeSpec, State};
 
 /// A start this slow, in radians or metres a second, is the noise of a robot at rest.
 const AT_REST: f64 = 1e-3;
@@ -64,7 +64,7 @@ pub struct MotionRequest {
     /// What the robot holds at the start, with any warnings about that.
     pub held: SceneSpec,
     /// Any one of these will do. There is at least one.
-    pub goals: Vec<GoalSpec>,
+    pub goals: Vec<ReachSpec>,
     /// The SRDF group to plan.
     pub group: Option<String>,
     /// The shares of the velocity and the acceleration limits to use, where they are given.
@@ -129,7 +129,7 @@ impl Constraints {
             + self.visibility_constraints.len()
     }
 
-    fn goal(&self) -> Result<GoalSpec, String> {
+    fn goal(&self) -> Result<ReachSpec, String> {
         let (joints, positions) = (&self.joint_constraints, &self.position_constraints);
         if !joints.is_empty() && joints.len() == self.count() {
             distinct("joint", joints.iter().map(|joint| &joint.joint_name))?;
@@ -137,7 +137,9 @@ impl Constraints {
                 let position = position.ok_or_else(|| format!("joint `{joint_name}` has no `position`"))?;
                 Ok::<_, String>((joint_name.clone(), position.into()))
             };
-            return Ok(GoalSpec::Joints(State::Partial(joints.iter().map(value).collect::<Result<_, _>>()?)));
+            return Ok(ReachSpec::Joints(State::Partial(
+                joints.iter().map(value).collect::<Result<_, _>>()?,
+            )));
         }
         if positions.is_empty() || !joints.is_empty() || !self.visibility_constraints.is_empty() {
             return Err("give joint constraints alone, or position constraints with any orientations".into());
@@ -152,7 +154,7 @@ impl Constraints {
             Some(link) => {
                 Err(format!("link `{link}` has an orientation constraint, but no position constraint"))
             }
-            None => Ok(GoalSpec::Poses(poses)),
+            None => Ok(ReachSpec::Poses(poses)),
         }
     }
 }

@@ -7,7 +7,7 @@ use nalgebra::Vector3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tasks::{
-    Error, GoalSpec, JointLimits, JointLimitsFile, MeshSpec, MotionRequest, SceneSpec, ShapeSpec, State,
+    Error, JointLimits, JointLimitsFile, MeshSpec, MotionRequest, ReachSpec, SceneSpec, ShapeSpec, State,
 };
 
 /// As `ros2 topic echo` prints it.
@@ -197,14 +197,14 @@ fn a_request_has_joint_and_pose_goals() {
     let read = request(REQUEST).unwrap();
     assert_eq!((read.start.positions["b"], read.group.as_deref()), (1.0, Some("arm")));
     assert_eq!(read.scaling, [Some(0.5), None]);
-    assert_eq!(read.goals[0], GoalSpec::Joints(State::Partial([("b".into(), 2.0)].into())));
-    let GoalSpec::Poses(poses) = &read.goals[1] else { panic!("not a pose") };
+    assert_eq!(read.goals[0], ReachSpec::Joints(State::Partial([("b".into(), 2.0)].into())));
+    let ReachSpec::Poses(poses) = &read.goals[1] else { panic!("not a pose") };
     assert!((poses[0].position - Vector3::new(1.0, 2.0, 3.1)).norm() < 1e-12);
     assert_eq!((poses[0].free_axis, poses[0].angle_tolerance), (None, Some(0.00005)));
 
     let centred = request(&REQUEST.replace("[0, 0, 0.1]", "[0, 0, 0]")).unwrap();
     assert!(
-        matches!(&centred.goals[1], GoalSpec::Poses(poses) if poses[0].free_axis == Some(Vector3::z_axis()))
+        matches!(&centred.goals[1], ReachSpec::Poses(poses) if poses[0].free_axis == Some(Vector3::z_axis()))
     );
 }
 

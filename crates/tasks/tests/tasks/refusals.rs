@@ -10,7 +10,8 @@ use crate::schema::{TOML, YAML, as_json};
 /// Each case is tried as TOML, as JSON, and as that JSON read as YAML.
 fn assert_refused(cases: &[(&str, &str)]) {
     for (line, expected) in cases {
-        let goal = if line.starts_with("goal") { "" } else { "goal.joints = [0]" };
+        let goal =
+            if line.starts_with("goal") || line.starts_with("steps") { "" } else { "goal.joints = [0]" };
         let toml = format!("{goal}\n{line}");
         let json = as_json(&toml);
         for (format, text) in [(Format::Toml, &toml), (Format::Json, &json), (Format::Yaml, &json)] {
@@ -39,17 +40,30 @@ fn unknown_keys_suggest_known_ones() {
 
 #[test]
 fn missing_features_are_never_ignored() {
-    let lines = [
-        "start_velocity = [0]",
-        "steps = []",
-        "follow.tolerance = 1",
-        "start = { trajectory = 'a.json', at = 1 }",
-        "goal = 'stop'",
-        "goal = { position = [0, 0, 0], approach = [0, 0, 1] }",
-        "robot = { model = 'panda', friction = true }",
-        "scene.world = {}",
-    ];
+    let lines = ["follow.tolerance = 1", "scene.world = {}"];
     assert_refused(&lines.map(|line| (line, "is not supported by this version")));
+}
+
+#[test]
+fn bad_starts_terms_and_steps_are_refused() {
+    assert_refused(&[
+        ("start.trajectory = 'a.json'", "needs `at`"),
+        ("start = { trajectory = 'a.json', at = -1 }", "`at` must be 0 or more"),
+        ("start = { trajectory = 'a.json', time = 1 }", "unknown key `time`"),
+        ("start = { trajectory = 'a.json', at = 1 }\nstart_velocity = [0]", "leave out `start_velocity`"),
+        ("speed_scale = 0", "speed_scale: expected a finite number above 0"),
+        ("keep = { direction = [0, 0, 1] }", "`cone`"),
+        ("touch = [['a']]", "not two names"),
+        ("goal = 'halt'", "or \"stop\""),
+        ("goal.all = [{ position = [0, 0, 0], cost = 1 }]", "go beside `all`"),
+        ("steps = []", "`steps` is empty"),
+        ("steps = [{}]", "steps[0]: give `goal`, `attach`"),
+        ("steps = [{ dwell = 1 }]\ngoal = 'stop'", "give `goal` or `steps`, not both"),
+        ("steps = [{ dwell = 1 }]\nduration = 1", "give it in a step"),
+        ("steps = [{ attach = 'a', duration = 1 }]", "to wait, give `dwell`"),
+        ("steps = [{ attach = { name = 'a' } }]", "steps[0].attach.name: unknown key"),
+        ("steps = [{ attach = 'a', retreat = [0, 0, 1] }]", "no step with a `goal` follows"),
+    ]);
 }
 
 #[test]
@@ -128,7 +142,6 @@ fn each_formats_own_traps_are_refused() {
         (Format::Json, "[]", "a batch is a .jsonl file"),
         (Format::Yaml, "goal: {joints: [!degrees 90]}", "degrees"),
         (Format::Yaml, "goal: {joints: [0]}\n---\ngoal: {joints: [1]}", "document"),
-        (Format::Toml, "", "no `goal`"),
     ] {
         let error = parse(format, text).expect_err(text).to_string();
         assert!(error.contains(expected), "{error}");
@@ -181,7 +194,7 @@ proptest! {
             *place.get_mut(&mut bytes) = byte;
         }
         match Record::new("damaged", format, bytes).parse() {
-            Ok(task) => prop_assert!(!task.goals.is_empty()),
+            Ok(task) => prop_assert!(task.solutions > 0),
             Err(error) => prop_assert!(error.to_string().starts_with("damaged") && !error.message.is_empty()),
         }
     }

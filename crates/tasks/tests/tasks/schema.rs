@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nalgebra::{UnitQuaternion, Vector3};
 use tasks::{
-    ByJoint, Description, Format, GoalSpec, LimitSpec, Planned, SeedingSpec, ShapeSpec, Source, State,
+    ByJoint, Description, Format, LimitSpec, Planned, ReachSpec, SeedingSpec, ShapeSpec, Source, State,
 };
 
 use crate::parse;
@@ -91,8 +91,8 @@ fn every_key_arrives() {
         task.start,
         Some(State::Values(ByJoint::Table([("a".into(), -0.5), ("b".into(), 1.0)].into())))
     );
-    assert_eq!(task.goals[0], GoalSpec::Joints(State::Values(ByJoint::List(vec![0.0, 1.5]))));
-    let GoalSpec::Poses(poses) = &task.goals[1] else { panic!("not a pose") };
+    assert_eq!(task.goals[0].reach, ReachSpec::Joints(State::Values(ByJoint::List(vec![0.0, 1.5]))));
+    let ReachSpec::Poses(poses) = &task.goals[1].reach else { panic!("not a pose") };
     assert_eq!((poses[0].link.as_deref(), poses[0].free_axis), (Some("tip"), Some(Vector3::z_axis())));
 
     let Some(Source::Inline(robots)) = task.robot else { panic!("no robot") };
@@ -121,9 +121,10 @@ fn every_key_arrives() {
 }
 
 fn orientation(keys: &str) -> UnitQuaternion<f64> {
-    match &parse(Format::Toml, &format!("goal = {{ position = [0, 0, 0], {keys} }}")).unwrap().goals[0] {
-        GoalSpec::Poses(poses) => poses[0].orientation.unwrap(),
-        GoalSpec::Joints(_) => panic!("not a pose"),
+    match &parse(Format::Toml, &format!("goal = {{ position = [0, 0, 0], {keys} }}")).unwrap().goals[0].reach
+    {
+        ReachSpec::Poses(poses) => poses[0].orientation.unwrap(),
+        _ => panic!("not a pose"),
     }
 }
 
@@ -141,6 +142,8 @@ fn all_is_one_goal_of_several_poses() {
     let text =
         "goal.all = [{ link = 'left', position = [0, 1, 0] }, { link = 'right', position = [0, -1, 0] }]";
     let task = parse(Format::Toml, text).unwrap();
-    assert!(matches!(&task.goals[..], [GoalSpec::Poses(poses)] if poses.len() == 2));
+    assert!(
+        matches!(&task.goals[..], [tasks::GoalSpec { reach: ReachSpec::Poses(poses), .. }] if poses.len() == 2)
+    );
     assert!(!task.goal_is_list);
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: chooses what to measure, and prints the tables.
 
+mod bin_picking;
 mod demands;
 pub mod footprint;
 mod goal_lists;
@@ -11,6 +12,7 @@ mod planning;
 mod processes;
 mod session;
 mod targets;
+mod tending;
 mod vamp;
 
 use std::io::{self, Write};
@@ -169,6 +171,8 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
         all.push((format!("growth/{}", form.things()), Box::new(measure)));
     }
     all.push(("growth/edits".into(), Box::new(footprint::edits)));
+    all.push(("jobs/tending".into(), Box::new(tending::measure)));
+    all.push(("jobs/bin-picking".into(), Box::new(bin_picking::measure)));
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));

@@ -55,7 +55,7 @@ impl Form {
         Ok(match self {
             Self::Cloud => {
                 let points = surfaces::scan(scene, robot, start, size)?;
-                Box::new(move || cell(vec![cloud(robot, start, &points, RADIUS)?]))
+                Box::new(move || cell(vec![at_origin("scan", cloud(robot, start, &points, RADIUS)?.into())]))
             }
             Self::Mesh => {
                 let Surface { vertices, triangles } = Surface::dented(scene, size)?;
@@ -76,12 +76,12 @@ fn at_origin(name: &str, shape: Geometry) -> Object<Geometry> {
     Object { name: name.into(), shape, pose: Pose::identity(()), margin: None }
 }
 
-/// An obstacle named `scan`, from points in the world's frame, without those on the robot at `q`.
-pub fn cloud(robot: &Robot, q: &[f64], points: &[[f32; 3]], radius: f64) -> Result<Object<Geometry>> {
+/// From points in the world's frame, without those on the robot at `q`.
+pub fn cloud(robot: &Robot, q: &[f64], points: &[[f32; 3]], radius: f64) -> Result<Cloud> {
     let (model, mut points) = (robot.collision_model(), points.to_vec());
     // Thinning grows the spheres by up to a tenth.
     model.remove_own_points(&mut points, &Pose::identity(()), q, 1.1 * radius + model.margins().scene)?;
-    Ok(at_origin("scan", Cloud::new(&points, &CloudOptions { radius, ..Default::default() })?.into()))
+    Ok(Cloud::new(&points, &CloudOptions { radius, ..Default::default() })?)
 }
 
 /// The Panda's tasks with joint goals.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use planner::files::scene_from_spec;
 use planner::{Cell, Robot, Scene};
 use serde_json::{Value, json};
-use tasks::{GoalSpec, MotionRequest, ObjectSpec, SceneSpec, ShapeSpec, State};
+use tasks::{MotionRequest, ObjectSpec, ReachSpec, SceneSpec, ShapeSpec, State};
 
 use super::robots::Setup;
 use crate::suites::pose_goal;
@@ -79,7 +79,7 @@ impl Problem {
     /// As in VAMP, only the objects and the planned joints' values are taken from the messages.
     fn read(name: String, scene: &Path, request: &Path, robot: &Robot) -> Result<Self> {
         let (spec, request) = (SceneSpec::read(scene)?, MotionRequest::read(request)?);
-        let [GoalSpec::Joints(State::Partial(goal))] = &request.goals[..] else {
+        let [ReachSpec::Joints(State::Partial(goal))] = &request.goals[..] else {
             bail!("the request does not have one goal of joint values");
         };
         let planned = |values: &BTreeMap<String, f64>| -> Result<Vec<f64>> {

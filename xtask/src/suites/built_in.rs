@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use planner::files::{Example, scene_from_spec};
+use planner::files::{Example, Job, Overrides, Runner, Work, scene_from_spec};
 use planner::nalgebra::{Isometry3, Vector3};
 use planner::{Cell, Robot, Scene};
 use rand::{RngExt, SeedableRng};
@@ -80,6 +80,11 @@ pub fn reachable_poses(robot: &str, count: usize) -> Result<Vec<Task>> {
         Ok(Task { json, floor: None })
     };
     (1..=count).map(task).collect()
+}
+
+/// An example's cell, and what is asked in it.
+pub fn load_example(name: &str) -> Result<(Cell, Work)> {
+    Ok(Runner::new(Job::Plan, Overrides::default()).load(&Example::named(name)?.unpack()?.record)?)
 }
 
 fn example(name: &str) -> Result<Value> {
@@ -157,7 +162,7 @@ impl Sampler {
 
 #[cfg(test)]
 mod tests {
-    use planner::files::{Overrides, Runner, Status};
+    use planner::files::Status;
     use tasks::{Format, Record};
 
     use super::*;

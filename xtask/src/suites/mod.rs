@@ -61,7 +61,7 @@ impl Kind {
 }
 
 /// The least time from rest to rest without obstacles, in seconds.
-fn floor(robot: &Robot, start: &[f64], end: &[f64]) -> f64 {
+pub fn floor(robot: &Robot, start: &[f64], end: &[f64]) -> f64 {
     let Limits { velocity, acceleration, jerk, .. } = robot.limits();
     least_time(start, end, RateLimits { velocity, acceleration, jerk })
 }

@@ -81,9 +81,8 @@ fn part_of_spline(spline: &BSpline, from: f64, to: f64) -> Result<BSpline, curve
         for round in 1..=degree {
             for row in 0..=degree - round {
                 let share = (time - knots[row + round]) / (knots[row + degree + 1] - knots[row + round]);
-                for joint in 0..dimension {
-                    rows[row][joint] += share * (rows[row + 1][joint] - rows[row][joint]);
-                }
+                let (own, later) = rows[row..].split_at_mut(1);
+                own[0].iter_mut().zip(&later[0]).for_each(|(value, next)| *value += share * (next - *value));
             }
         }
         knots[..=degree].fill(time);

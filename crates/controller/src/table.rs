@@ -14,8 +14,9 @@ const MAX_PREAMBLE: usize = 1000;
 /// A table of numbers.
 ///
 /// Cells are parted by commas, semicolons or tabs, and may have decimal commas. The numbers begin at the
-/// first row with more numbers than words, and the row above that is the header. A byte order mark,
-/// titles above the header, empty rows, and comments that begin with `#` are skipped.
+/// first row with more numbers than words, or failing that with numbers where the next row has them too,
+/// together with any rows just above that have numbers in the same columns. The row above those is the
+/// header. A byte order mark, titles above the header, empty rows, and comments that begin with `#` are skipped.
 #[derive(Clone, Debug)]
 pub struct Table {
     header: Option<Vec<String>>,
@@ -124,19 +125,39 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)
 
 /// The delimiter, and how many rows come before the numbers.
 fn layout(text: &str) -> Result<(u8, usize), Error> {
-    let first_numbers = |delimiter: u8, least_cells: usize| {
-        let above = rows(text, delimiter).take(MAX_PREAMBLE).position(|(_, row)| {
-            let filled = row.iter().filter(|cell| !cell.is_empty()).count();
-            let numbers = row.iter().filter(|cell| number(cell).is_some()).count();
-            !is_comment(&row) && row.len() >= least_cells && 2 * numbers > filled
-        });
-        above.map(|above| (delimiter, above))
-    };
     // A comma may be a decimal mark, so it parts cells only if nothing else does.
-    let found = first_numbers(b'\t', 2).or_else(|| first_numbers(b';', 2)).or_else(|| first_numbers(b',', 1));
+    let found = [true, false].into_iter().find_map(|by_majority| {
+        [b'\t', b';', b',']
+            .into_iter()
+            .find_map(|delimiter| Some((delimiter, first_numbers(text, delimiter, by_majority)?)))
+    });
     found.ok_or_else(|| {
         Error::Other("there is no row of numbers, parted by commas, semicolons or tabs".into())
     })
+}
+
+/// How many rows come before the numbers, by one of the two rules of [`Table`].
+fn first_numbers(text: &str, delimiter: u8, by_majority: bool) -> Option<usize> {
+    let all = rows(text, delimiter).take(MAX_PREAMBLE).map(|(_, row)| row).enumerate();
+    let (mut plain, mut above) = (all.filter(|(_, row)| !is_comment(row)).peekable(), Vec::new());
+    while let Some((index, row)) = plain.next() {
+        let columns: Vec<_> = (0..row.len()).filter(|&column| number(&row[column]).is_some()).collect();
+        let is_alike = |(_, other): &(usize, StringRecord)| {
+            columns.iter().all(|&column| other.get(column).and_then(number).is_some())
+        };
+        let has_numbers = if by_majority {
+            2 * columns.len() > row.iter().filter(|cell| !cell.is_empty()).count()
+        } else {
+            !columns.is_empty() && plain.peek().is_none_or(is_alike)
+        };
+        if has_numbers && (delimiter == b',' || row.len() > 1) {
+            return Some(
+                above.into_iter().rev().take_while(is_alike).last().map_or(index, |(first, _)| first),
+            );
+        }
+        above.push((index, row));
+    }
+    None
 }
 
 /// The last row above the numbers, or else a comment that is as wide as they are, as NumPy writes it.

@@ -65,3 +65,13 @@ fn a_table_needs_no_header() {
     assert_eq!((table.header(), table.width(), table.lines()), (None, 2, &[1, 3][..]));
     assert_eq!(table.column(1).unwrap(), [2.5, 4.0]);
 }
+
+#[test]
+fn remarks_may_outnumber_the_numbers() {
+    for text in
+        ["j,remark\n-1,a\n1,c\n", "j,remark\n-1,a\n# on\n1,\n", "Run;7\nj;what;why\n-1,0;a;b\n1;c;d\n"]
+    {
+        let motion = Recording::parse(Format::Csv, text).unwrap().motion;
+        assert_eq!(motion, Motion::Path(vec![vec![-1.0], vec![1.0]]), "{text:?}");
+    }
+}

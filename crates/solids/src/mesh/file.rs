@@ -40,7 +40,7 @@ fn read(path: &Path, scale: [f64; 3]) -> Result<Mesh, Error> {
     let mut warnings = Vec::new();
     let (mut vertices, mut triangles) = match extension(path).as_str() {
         "stl" => merged(parse_stl(read_file(path)?)?),
-        "obj" => merged(parse_obj(read_file(path)?)?),
+        "obj" => indexed(parse_obj(read_file(path)?)?),
         "dae" => indexed(collada::read(&read_file(path)?, &mut warnings)?),
         "ply" => indexed(parse_ply(&read_file(path)?)?),
         _ => return Err(Error::Format),
@@ -129,16 +129,29 @@ fn parse_stl(mut bytes: Vec<u8>) -> Result<Scene, Error> {
 
 /// The loader skips indented lines, loose edges, points and free-form surfaces, and refuses faces
 /// that differ in having normals. It is given only vertices and faces.
-fn parse_obj(bytes: Vec<u8>) -> Result<Scene, Error> {
-    let mut text = String::with_capacity(bytes.len());
-    for (line, statement) in (1..).zip(lines(&String::from_utf8_lossy(&bytes))) {
-        let statement = statement.split('#').next().unwrap_or_default().trim_ascii_end();
+fn parse_obj(bytes: Vec<u8>) -> Result<Vec<[Point; 3]>, Error> {
+    let (mut text, mut joined) = (String::with_capacity(bytes.len()), String::new());
+    // How many triangles the loader makes of each face.
+    let mut fans = Vec::new();
+    for (line, part) in (1..).zip(lines(&String::from_utf8_lossy(&bytes)).chain([""])) {
+        let part = part.split('#').next().unwrap_or_default().trim_ascii_end();
+        if let Some(continued) = part.strip_suffix('\\') {
+            joined.extend([continued, " "]);
+            text.push('\n');
+            continue;
+        }
+        joined += part;
+        let statement = joined.trim_ascii();
         let mut words = statement.split_ascii_whitespace();
         match words.next().unwrap_or_default() {
             "v" => text += statement,
-            "f" if words.clone().nth(2).is_some() => text += statement,
+            "f" if words.clone().nth(2).is_some() => {
+                fans.push(words.count() - 2);
+                text += statement;
+            }
             keyword @ ("f" | "l" | "p") => {
                 let ends: Vec<&str> = words.collect();
+                fans.extend(ends.iter().map(|_| 1));
                 let collapsed = ends.iter().enumerate().map(|(index, to)| {
                     let from = if keyword == "p" { to } else { ends[index.saturating_sub(1)] };
                     format!("f {from} {to} {to}")
@@ -151,8 +164,24 @@ fn parse_obj(bytes: Vec<u8>) -> Result<Scene, Error> {
             _ => {}
         }
         text.push('\n');
+        joined.clear();
     }
-    Ok(mesh_loader::obj::from_slice(text.as_bytes(), None, |_| Ok([]))?)
+    Ok(recut(mesh_loader::obj::from_slice(text.as_bytes(), None, |_| Ok([]))?, &fans))
+}
+
+/// The loader cuts each polygon into a fan, which would fill a concave one. `fans` has their sizes.
+fn recut(scene: Scene, fans: &[usize]) -> Vec<[Point; 3]> {
+    let (vertices, faces) = merged(scene);
+    let (mut faces, mut triangles, mut ring) = (faces.iter(), Vec::new(), Vec::new());
+    for &size in fans {
+        ring.clear();
+        for face in faces.by_ref().take(size) {
+            let new = if ring.is_empty() { &face[..] } else { &face[2..] };
+            ring.extend(new.iter().map(|&corner| vertices[corner as usize]));
+        }
+        triangulate(&ring, &mut triangles);
+    }
+    triangles
 }
 
 /// Trimmed lines, whichever way they end.

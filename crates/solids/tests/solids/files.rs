@@ -167,6 +167,18 @@ fn obj_with_indented_lines_and_comments() {
 }
 
 #[test]
+fn obj_with_a_concave_face_over_several_lines() {
+    let corners = "v 0 0 0\nv 3 0 0\nv 3 3 0\nv 2 3 0\nv 2 1 0\nv 1 1 0\nv 1 3 0\nv 0 \\\n3 0\n";
+    let mesh =
+        load("a.obj", format!("# C:\\parts\\\n{corners}l 1 2\nf 1 2 3 \\\r\n 4 5\\\n6 7 8 \\")).unwrap();
+    let area = |corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|corner| mesh.vertices()[corner as usize]);
+        (b - a).cross(c - a).norm() / 2.0
+    };
+    assert_eq!(mesh.triangles().iter().map(area).sum::<f64>(), 7.0);
+}
+
+#[test]
 fn obj_with_loose_edges_and_points() {
     let mesh = load("a.obj", format!("{TRIANGLE}v 5 0 0\nv 6 0 0\nv 7 0 0\nl 1 2\nl 4 5\np 6\n")).unwrap();
     assert_eq!((mesh.vertices().len(), mesh.part_points().len()), (6, 3));

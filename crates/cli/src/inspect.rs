@@ -145,6 +145,7 @@ fn ignored_pairs(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
             Reason::Srdf => "disabled by the SRDF",
             Reason::Listed => "in ignore_pairs",
             Reason::AlwaysTouching => "always touching",
+            Reason::AlwaysApart => "proven apart through their joint's whole turn",
         };
         vec![one.into(), other.into(), reason.into()]
     });

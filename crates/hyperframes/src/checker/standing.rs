@@ -80,18 +80,15 @@ impl Checker<'_> {
         self.screening.tight.clear();
     }
 
-    /// Drops the pairs of links that do not touch at `q`.
-    pub(crate) fn keep_touching(&mut self, q: &[f64], pairs: &mut Vec<(usize, usize)>) {
-        self.place_exactly(q);
-        pairs.retain(|&(first, second)| {
-            let mut solids = self.exact.solids_of(Pair::Links(first, second));
-            solids.any(|solids| {
-                self.exact.distance(solids, Goal::side_of(CONTACT)) < CONTACT || self.exact.is_nested(solids)
-            })
-        });
+    /// Whether two links touch, or would if they were `distance` nearer, where they were last placed exactly.
+    pub(crate) fn are_within(&self, (first, second): (usize, usize), distance: f64) -> bool {
+        let reach = distance + CONTACT;
+        self.exact.solids_of(Pair::Links(first, second)).any(|solids| {
+            self.exact.distance(solids, Goal::side_of(reach)) < reach || self.exact.is_nested(solids)
+        })
     }
 
-    fn place_exactly(&mut self, q: &[f64]) {
+    pub(crate) fn place_exactly(&mut self, q: &[f64]) {
         self.exact.joints.iter_mut().zip(q).for_each(|(joint, &value)| *joint = value);
         self.exact.place();
     }

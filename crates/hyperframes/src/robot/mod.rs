@@ -7,6 +7,7 @@ mod link;
 mod own_points;
 mod pairs;
 mod tiling;
+mod touching;
 mod variants;
 
 use std::collections::{BTreeSet, HashMap};
@@ -50,16 +51,19 @@ pub struct RobotModel {
     /// The robot can be placed while no planned joint is beyond ± this.
     pub(crate) largest_value: f64,
     always_touching: Vec<(usize, usize)>,
+    always_apart: Vec<(usize, usize)>,
 }
 
 /// What a model shares with its variants.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Basis {
     /// For each robot.
     margins: Vec<Margins>,
     /// Pairs of links, in both orders.
     ignored: BTreeSet<(usize, usize)>,
     ranges: Vec<(f64, f64)>,
+    /// For each link that is not a held object, the nearest one towards the root that has solids.
+    carriers: Vec<Option<usize>>,
 }
 
 impl RobotModel {
@@ -68,9 +72,11 @@ impl RobotModel {
     ///
     /// A body is all the links that move as one. These are never checked against each other:
     /// - links on one body;
-    /// - links on two bodies that one moving joint joins, unless the nearer link's robot has no part in
-    ///   the farther body (as with the base of one arm and the shoulder of the next);
+    /// - a moving joint's own parent and child links. A parent without solids stands for the nearest link
+    ///   towards the root that has some, and a child for the nearest ones beyond it, within one robot and
+    ///   across no other moving joint. The other links of those two bodies are checked;
     /// - the `ignored` pairs;
+    /// - those that are [`always apart`](Self::always_apart);
     /// - those that are [`always touching`](Self::always_touching) within `ranges`, which has the lowest and
     ///   highest value of each planned joint.
     pub fn new(
@@ -114,9 +120,10 @@ impl RobotModel {
         let index: HashMap<_, _> = links.iter().map(|link| &link.name).zip(0..).collect();
         let ignored = ignored.iter().filter_map(|(a, b)| Some((*index.get(a)?, *index.get(b)?)));
         let ignored = ignored.flat_map(|(a, b)| [(a, b), (b, a)]).collect();
-        let basis = Arc::new(Basis { margins, ignored, ranges: ranges.to_vec() });
+        let carriers = touching::carriers(&tree, &links);
+        let basis = Arc::new(Basis { margins, ignored, ranges: ranges.to_vec(), carriers });
         let mut robot = Self::assemble(tree, links, basis, excess, &[])?;
-        robot.pair_up(Vec::new(), |_| true);
+        robot.pair_up(|_, _, _| true);
         Ok(robot)
     }
 
@@ -151,6 +158,7 @@ impl RobotModel {
             bodies: Vec::new(),
             pairs: Vec::new(),
             always_touching: Vec::new(),
+            always_apart: Vec::new(),
         };
         robot.lay_out(earlier);
         Ok(robot)
@@ -208,7 +216,15 @@ impl RobotModel {
         (0..dof).map(lever).collect()
     }
 
-    /// The pairs of links that are not checked because they touched in every state that was tried.
+    /// The pairs of links that need no check: only one turning joint is between them, and they are proven to
+    /// keep their margin through its whole turn.
+    pub fn always_apart(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.always_apart.iter().map(|&(a, b)| (self.link_name(a), self.link_name(b)))
+    }
+
+    /// The pairs of links that are not checked because they touch by design: in each of 1000 random states,
+    /// or in 90 of 100 if one moving joint joins their bodies. Links of two robots are among them only if
+    /// one robot carries the other.
     pub fn always_touching(&self) -> impl Iterator<Item = (&str, &str)> {
         self.always_touching.iter().map(|&(a, b)| (self.link_name(a), self.link_name(b)))
     }

@@ -2,13 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use rand::{RngExt, SeedableRng};
-
 use super::{Chain, RobotModel};
-use crate::{Checker, Pair, Scene};
+use crate::{Checker, Scene};
 
-/// A pair is left out only if it touches in this many random states running.
-const TOUCHING_SAMPLES: usize = 1000;
+/// A pair stays checked if it cannot be proven apart on arcs of about this share of a turn.
+const FINEST_ARC: f64 = 1e-3;
 
 /// Two bodies with links that must be kept apart.
 #[derive(Clone, Debug)]
@@ -38,33 +36,73 @@ impl RobotModel {
         &pair.expect("only checked pairs are walked").chain
     }
 
-    /// `touching` are known always to touch. Only a pair with a link that `is_new` can join them.
-    pub(super) fn pair_up(&mut self, touching: Vec<(usize, usize)>, is_new: impl Fn(usize) -> bool) {
-        self.always_touching = touching;
+    /// Lists the pairs to check. Only a pair of links that `is_new` can join those already left out.
+    pub(super) fn pair_up(&mut self, is_new: impl Fn(&Self, usize, usize) -> bool) {
         self.pairs = self.body_pairs();
-        if !(0..self.links.len()).any(&is_new) {
-            return;
-        }
-        let is_held = |link: usize| self.links[link].held.is_some();
-        let found = self.find_always_touching(|a, b| (is_new(a) || is_new(b)) && !is_held(a) && !is_held(b));
-        if !found.is_empty() {
-            self.always_touching.extend(found);
+        let checked = self.pairs.iter().flat_map(|pair| self.link_pairs(pair.mover, pair.other));
+        let new = checked.filter(|&(a, b)| {
+            self.links[a].held.is_none() && self.links[b].held.is_none() && is_new(self, a, b)
+        });
+        let (apart, rest): (Vec<_>, Vec<_>) = new.partition(|&(a, b)| self.turns_clear(a, b));
+        let touching = self.touching_by_design(rest.into_iter());
+        if !apart.is_empty() || !touching.is_empty() {
+            self.always_apart.extend(apart);
+            self.always_touching.extend(touching);
             self.pairs = self.body_pairs();
         }
+    }
+
+    /// Whether one link only turns about an axis of another's body, and is proven to keep its margin
+    /// from it through a whole turn. Such links are often so near that each state would need the solids.
+    fn turns_clear(&self, later: usize, earlier: usize) -> bool {
+        let (link, body) = (&self.links[later], &self.tree.bodies()[self.links[later].frame.body]);
+        let turn = TAU / body.multiplier.get();
+        if !self.are_neighbours(later, earlier) || body.prismatic || !turn.is_finite() {
+            return false;
+        }
+        let lever = link
+            .spheres_on_body()
+            .map(|ball| ball.centre.x.hypot(ball.centre.y) + ball.radius)
+            .fold(0.0, f64::max);
+        let margin = link.margins.to_link(self.links[earlier].margins);
+        let (scene, mut q) = (Scene::new(), vec![0.0; self.tree.dof()]);
+        let mut checker = Checker::new(self, &scene);
+        // Each arc is its middle and half its width, in turns.
+        let mut arcs = vec![(0.5, 0.5)];
+        while let Some((middle, half)) = arcs.pop() {
+            q[body.joint] = middle * turn;
+            checker.place_exactly(&q);
+            if checker.are_within((later, earlier), margin + lever * TAU * half) {
+                if half < FINEST_ARC {
+                    return false;
+                }
+                arcs.extend([middle - half / 2.0, middle + half / 2.0].map(|middle| (middle, half / 2.0)));
+            }
+        }
+        true
+    }
+
+    /// Whether the body of one link hangs from that of another by one moving joint.
+    pub(super) fn are_neighbours(&self, later: usize, earlier: usize) -> bool {
+        self.tree.bodies()[self.links[later].frame.body].parent == self.links[earlier].frame.body
     }
 
     /// The links of two bodies that are checked against each other.
     fn link_pairs(&self, mover: usize, other: usize) -> impl Iterator<Item = (usize, usize)> {
         let (movers, others) = (&self.bodies[mover].links, &self.bodies[other].links);
-        let are_neighbours = self.tree.bodies()[mover].parent == other;
+
         let is_checked = move |&(a, b): &(usize, usize)| {
             let (first, second) = (&self.links[a], &self.links[b]);
             if first.held.is_some() || second.held.is_some() {
                 return !first.may_touch(second) && !second.may_touch(first);
             }
-            let is_jointed =
-                are_neighbours && movers.iter().any(|&link| self.links[link].robot() == second.robot());
-            !is_jointed && !self.basis.ignored.contains(&(a, b)) && !self.always_touching.contains(&(a, b))
+            let is_jointed = self.basis.carriers[a] == Some(b)
+                && self.are_neighbours(a, b)
+                && first.robot() == second.robot();
+            !is_jointed
+                && !self.basis.ignored.contains(&(a, b))
+                && !self.always_touching.contains(&(a, b))
+                && !self.always_apart.contains(&(a, b))
         };
         movers.iter().flat_map(move |&a| others.iter().map(move |&b| (a, b))).filter(is_checked)
     }
@@ -97,31 +135,5 @@ impl RobotModel {
             margin,
             chain: self.chain(mover, other),
         })
-    }
-
-    fn find_always_touching(&self, is_candidate: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {
-        let ranges = &self.basis.ranges;
-        let scene = Scene::new();
-        let mut checker = Checker::new(self, &scene);
-        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(0);
-        let mut state = || -> Vec<f64> {
-            let range = |joint| ranges.get(joint).copied().unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
-            let sample = |(low, high): (f64, f64)| {
-                let low = if low.is_finite() { low } else { high.min(TAU / 2.0) - TAU };
-                low + random.random::<f64>() * if high.is_finite() { high - low } else { TAU }
-            };
-            (0..self.tree.dof()).map(range).map(sample).collect()
-        };
-        let links = |pair| if let Pair::Links(a, b) = pair { Some((a, b)) } else { None };
-        let mut touching: Vec<_> =
-            checker.contacts(&state()).into_iter().filter_map(|near| links(near.pair)).collect();
-        touching.retain(|&(a, b)| is_candidate(a, b));
-        for _ in 1..TOUCHING_SAMPLES {
-            if touching.is_empty() {
-                break;
-            }
-            checker.keep_touching(&state(), &mut touching);
-        }
-        touching
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kin::{Frame, Tree};
+use kin::{Frame, Limits, Tree};
 
 use super::cover::Cover;
 use super::{Basis, CoveredLink, Held, LinkMargins, RobotModel, frame_of};
@@ -24,14 +24,18 @@ impl RobotModel {
         self.variant(tree, links)
     }
 
-    /// The same links and held objects on a tree with other planned joints, such as a gripper's. No pair
-    /// is newly left out for always touching.
+    /// The same links and held objects on a tree with other planned joints, such as a gripper's. Only
+    /// links of neighbouring bodies may be newly left out for always touching.
     pub fn with_other_joints(&self, tree: Tree) -> Result<Self, Error> {
-        let (links, ranges) = (self.links_on(&tree)?, vec![(f64::NEG_INFINITY, f64::INFINITY); tree.dof()]);
-        let basis =
-            Basis { margins: self.basis.margins.clone(), ignored: self.basis.ignored.clone(), ranges };
+        let links = self.links_on(&tree)?;
+        let range = |limits: &Limits| {
+            (limits.lower.unwrap_or(f64::NEG_INFINITY), limits.upper.unwrap_or(f64::INFINITY))
+        };
+        let ranges = tree.joints().iter().map(|joint| range(&joint.limits)).collect();
+        let basis = Basis { ranges, ..Basis::clone(&self.basis) };
         let mut robot = Self::assemble(tree, links, Arc::new(basis), self.excess, &self.bodies)?;
-        robot.pair_up(self.always_touching.clone(), |_| false);
+        robot.always_touching.clone_from(&self.always_touching);
+        robot.pair_up(Self::are_neighbours);
         Ok(robot)
     }
 
@@ -96,8 +100,12 @@ impl RobotModel {
         };
         let moved: Vec<_> = links.iter().enumerate().map(has_moved).collect();
         let mut robot = Self::assemble(tree, links, self.basis.clone(), self.excess, &self.bodies)?;
-        let still = self.always_touching.iter().copied().filter(|&(a, b)| !moved[a] && !moved[b]);
-        robot.pair_up(still.collect(), |link| moved[link]);
+        let still = |pairs: &[(usize, usize)]| {
+            pairs.iter().copied().filter(|&(a, b)| !moved[a] && !moved[b]).collect()
+        };
+        (robot.always_touching, robot.always_apart) =
+            (still(&self.always_touching), still(&self.always_apart));
+        robot.pair_up(|_, a, b| moved[a] || moved[b]);
         Ok(robot)
     }
 }

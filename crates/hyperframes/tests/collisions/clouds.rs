@@ -129,11 +129,7 @@ fn the_robots_own_points_are_removed_and_no_others() {
     let links: Vec<_> = (0..rig.robot.links().len()).map(|link| hyperframes::Pair::Object(link, 0)).collect();
     for point in all {
         let distance = rig.reference.least(&links, &[object(cloud(&[point], 0.0), frame, None)], &q);
-        let right = if rest.contains(&point) {
-            distance > padding
-        } else {
-            distance < padding + 3.0 * rig.robot.cover_excess()
-        };
+        let right = if rest.contains(&point) { distance > padding - 1e-5 } else { distance < padding + 1e-5 };
         assert!(right, "{point:?} is {distance} away");
     }
     assert!(rig.robot.remove_own_points(&mut rest, &frame, &[0.0], padding).is_err());

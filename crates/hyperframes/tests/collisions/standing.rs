@@ -83,3 +83,75 @@ fn only_ignored_and_always_touching_pairs_are_left_out() {
     assert_eq!(parting.always_touching().chain(ignoring.always_touching()).count(), 0);
     assert_eq!([&stuck, &parting, &ignoring].map(contacts), [vec![], vec![Pair::Links(2, 0)], vec![]]);
 }
+
+#[test]
+fn only_a_joints_own_links_are_exempt_among_neighbours() {
+    let joints = [
+        ["pillar", "base", "fixed", "0.7 0 0", "0 0 1", ""],
+        ["stand", "base", "fixed", "0 0 0", "0 0 1", ""],
+        ["collar", "stand", "fixed", "0 0 0", "0 0 1", ""],
+        ["plate", "stand", "fixed", "0 0 0", "0 0 1", ""],
+        ["hub", "plate", "revolute", "0 0 0", "0 0 1", ""],
+        ["arm", "hub", "fixed", "0 0 0", "0 0 1", ""],
+        ["tool", "arm", "fixed", "0 0.89 0", "0 0 1", ""],
+    ];
+    let robot = |without: &str| {
+        let mut links = ["pillar", "stand", "collar", "tool"]
+            .map(|name| link(name, ball(0.1), at(0.0, 0.0, 0.0)))
+            .to_vec();
+        links.push(link("arm", block(1.0, 0.05, 0.05), at(0.5, 0.0, 0.0)));
+        links.retain(|link| link.name != without);
+        RobotModel::new(tree(&joints, Isometry3::identity()), links, &[], MARGINS, &[(-3.0, 3.0)]).unwrap()
+    };
+    let whole = robot("");
+    assert_eq!(whole.always_touching().collect::<Vec<_>>(), [("arm", "collar")]);
+    let mut checked: Vec<_> = whole.checked_pairs().collect();
+    checked.sort_unstable();
+    assert_eq!(checked, [("arm", "pillar"), ("tool", "pillar")]);
+    assert_eq!(whole.always_apart().collect::<Vec<_>>(), [("tool", "stand"), ("tool", "collar")]);
+    // The pillar is in the way at zero, and never stands in for a missing parent.
+    for robot in [whole, robot("stand")] {
+        assert_eq!(Checker::new(&robot, &Scene::new()).contacts(&[0.0]).len(), 1);
+    }
+}
+
+#[test]
+fn two_robots_always_touch_only_if_one_carries_the_other() {
+    for (footing, left_out) in [("base", 0), ("a", 1)] {
+        let joints = [
+            ["a", "base", "revolute", "0 0 0", "0 0 1", ""],
+            ["b", footing, "revolute", "0.1 0 0", "0 0 1", ""],
+        ];
+        let mut links = ["a", "b"].map(|name| link(name, ball(0.1), at(0.0, 0.0, 0.0))).to_vec();
+        links[1].robot = 1;
+        let robot =
+            RobotModel::new(tree(&joints, Isometry3::identity()), links, &[], [MARGINS; 2], &[]).unwrap();
+        assert_eq!(
+            (robot.always_touching().count(), robot.checked_pairs().count()),
+            (left_out, 1 - left_out)
+        );
+    }
+}
+
+#[test]
+fn a_pair_is_always_apart_only_while_a_whole_turn_keeps_its_margin() {
+    let placed = |gap: f64| {
+        let origin = format!("{} 0 0", 0.3 + gap);
+        let joints = [
+            ["stop", "base", "fixed", "0.06 -0.08 0", "0 0 1", ""],
+            ["hub", "base", "revolute", "0 0 0", "0 0 1", ""],
+            ["tool", "hub", "fixed", &origin, "0 0 1", ""],
+        ];
+        tree(&joints, Isometry3::identity())
+    };
+    let links = ["stop", "tool"].map(|name| link(name, ball(0.1), at(0.0, 0.0, 0.0))).to_vec();
+    let mut robot = RobotModel::new(placed(0.1), links, &[], MARGINS, &[]).unwrap();
+    for (gap, apart) in [(0.1, 1), (0.9 * MARGINS.own, 0), (0.01, 1), (-0.001, 0)] {
+        robot = robot.with_tree(placed(gap)).unwrap();
+        assert_eq!(
+            (robot.always_apart().count(), robot.checked_pairs().count()),
+            (apart, 1 - apart),
+            "{gap}"
+        );
+    }
+}

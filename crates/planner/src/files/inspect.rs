@@ -16,14 +16,16 @@ use crate::Failure;
 pub enum Reason {
     /// They cannot move relative to each other.
     Rigid,
-    /// One moving joint joins them.
+    /// They are a moving joint's own parent and child, or the nearest links to those that have solids.
     Adjacent,
     /// The SRDF disables the pair.
     Srdf,
     /// It is in `ignore_pairs`, or a planning scene allows it.
     Listed,
-    /// They touched in every state that was tried.
+    /// They touch by design: see [`RobotModel::always_touching`].
     AlwaysTouching,
+    /// They are proven never to meet: see [`RobotModel::always_apart`].
+    AlwaysApart,
 }
 
 /// What a prepared robot no longer knows.
@@ -87,8 +89,10 @@ impl Inspection {
         let checked: HashSet<_> = model.checked_pairs().map(key).collect();
         let listed =
             self.0.provenance.ignored.iter().map(|(one, other, reason)| (key((one, other)), *reason));
-        let given: HashMap<_, _> =
-            listed.chain(model.always_touching().map(|pair| (key(pair), Reason::AlwaysTouching))).collect();
+        let given: HashMap<_, _> = listed
+            .chain(model.always_touching().map(|pair| (key(pair), Reason::AlwaysTouching)))
+            .chain(model.always_apart().map(|pair| (key(pair), Reason::AlwaysApart)))
+            .collect();
         let body = |link| tree.frame(link).map(|frame| frame.body);
         let names: Vec<_> = self.links().iter().map(|link| link.name.as_str()).collect();
         let pairs = names

@@ -11,7 +11,7 @@ use crate::arguments::Options;
 use crate::error::{Error, INVALID};
 use crate::output::Exportable;
 use crate::run::{Place, Session, Stop};
-use crate::summary::{MOST_LISTED, row, write_certificate};
+use crate::summary::{MOST_LISTED, row, write_certificate, write_failure};
 
 pub fn run(task: &Path, files: &[PathBuf], from: Option<f64>, options: Options) -> Result<ExitCode, Error> {
     let batch = (Format::of(task) == Some(Format::JsonLines)).then_some(task);
@@ -89,7 +89,7 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &CheckAnswer) -> fmt::
     write!(out, "{label}: {}", wording(answer))?;
     let verdict = match &answer.outcome {
         Ok(verdict) => verdict,
-        Err(failure) => return write!(out, "\n  {failure}"),
+        Err(failure) => return write_failure(out, failure, &answer.failure_notes),
     };
     row(out, "checked in", format_args!("{:.1?}", answer.solve_time))?;
     if let Some(duration) = verdict.duration {

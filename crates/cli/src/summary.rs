@@ -121,11 +121,16 @@ pub fn row(out: &mut Formatter, heading: &str, text: impl Display) -> fmt::Resul
     write!(out, "\n  {heading:<10} {text}")
 }
 
+pub fn write_failure(out: &mut Formatter, failure: impl Display, notes: &[String]) -> fmt::Result {
+    write!(out, "\n  {failure}")?;
+    notes.iter().try_for_each(|note| row(out, "note", note))
+}
+
 fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Result {
     write!(out, "{label}: {}", answer.status().as_str())?;
     let solution = match &answer.outcome {
         Ok(solution) => solution,
-        Err(failure) => return write!(out, "\n  {failure}"),
+        Err(failure) => return write_failure(out, failure, &answer.failure_notes),
     };
     row(out, "solved in", format_args!("{:.1?}", answer.solve_time))?;
     let goal_index = match solution {

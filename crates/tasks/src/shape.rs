@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, IntoDeserializer, SeqAccess, Visitor};
 
+use crate::State;
 use crate::numbers::{Finite, NonNegative, Numbers, Positive};
 use crate::pose::keys_with_pose;
 use crate::schema::describe;
@@ -67,6 +68,8 @@ pub struct CloudSpec {
     pub radius: f64,
     /// Points within these are left out.
     pub exclude: Vec<ExcludedBox>,
+    /// The state that the robot was in, if it is given.
+    pub scanned_at: Option<State>,
 }
 
 /// A part of the world in which a cloud's points are left out.
@@ -158,6 +161,8 @@ pub(crate) struct CloudKeys {
     radius: Positive,
     /// Boxes in the world frame whose points are left out.
     exclude: Option<Vec<ExcludedBox>>,
+    /// The robot's joints during the scan, for removing its own points; by default, where the motion begins.
+    scanned_at: Option<State>,
 }
 
 impl Table for CloudSpec {
@@ -165,7 +170,12 @@ impl Table for CloudSpec {
     const EXPECTED: &str = "a table with `file` and `radius`";
 
     fn from_keys(keys: CloudKeys) -> Result<Self, String> {
-        Ok(Self { file: keys.file, radius: keys.radius.into(), exclude: keys.exclude.unwrap_or_default() })
+        Ok(Self {
+            file: keys.file,
+            radius: keys.radius.into(),
+            exclude: keys.exclude.unwrap_or_default(),
+            scanned_at: keys.scanned_at,
+        })
     }
 }
 deserialize_as_table!(CloudSpec);

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use planner::controller::is_written_csv;
+use planner::controller::{Motion, Recording, is_written_csv};
 use planner::files::ExportFormat;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -13,7 +13,7 @@ use serde::de::IgnoredAny;
 use super::exports::Export;
 
 /// Top-level keys of tasks, robots and scenes, and of the MoveIt files that they name.
-const INPUT_KEYS: [&str; 10] = [
+const INPUT_KEYS: [&str; 11] = [
     "goal",
     "robot",
     "scene",
@@ -22,11 +22,14 @@ const INPUT_KEYS: [&str; 10] = [
     "model",
     "objects",
     "world",
+    "robot_state",
     "goal_constraints",
     "joint_limits",
 ];
 
-/// Judged by a CSV file's header, or by the keys of a YAML file or of the first JSON table.
+type Keys = BTreeMap<String, IgnoredAny>;
+
+/// Judged by a CSV file's header, by the keys of the first JSON table, or by parsing a YAML file.
 pub enum Existing {
     Nothing,
     /// Results or an export, which no task can name as an input.
@@ -44,18 +47,21 @@ impl Existing {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::Nothing),
             Err(error) => return Err(error),
         };
-        let table = &start[start.iter().position(|&byte| byte == b'{').unwrap_or(0)..];
-        let keys =
-            BTreeMap::<String, IgnoredAny>::deserialize(&mut serde_json::Deserializer::from_slice(table));
         let (text, format) = (String::from_utf8_lossy(&start), Export::format_of(path, None));
-        let lines =
-            text.trim_start_matches('\u{feff}').lines().filter(|_| format == Some(ExportFormat::Yaml));
-        let yaml_keys: Vec<_> = lines.filter_map(|line| Some(line.split_once(':')?.0)).collect();
-        let has = |key| yaml_keys.contains(&key) || keys.as_ref().is_ok_and(|keys| keys.contains_key(key));
+        let keys = if format == Some(ExportFormat::Yaml) {
+            if holds_trajectory(path) {
+                return Ok(Self::Results);
+            }
+            serde_saphyr::from_str::<Keys>(text.trim_start_matches('\u{feff}')).ok()
+        } else {
+            let table = &start[start.iter().position(|&byte| byte == b'{').unwrap_or(0)..];
+            Keys::deserialize(&mut serde_json::Deserializer::from_slice(table)).ok()
+        };
+        let has = |key| keys.as_ref().is_some_and(|keys| keys.contains_key(key));
         let is_results = match format {
             None => has("status"),
             Some(ExportFormat::Csv(_)) => is_written_csv(&text),
-            Some(ExportFormat::Yaml) => has("joint_names") && has("points"),
+            Some(ExportFormat::Yaml) => false,
         };
         Ok(if INPUT_KEYS.into_iter().any(has) {
             Self::Input
@@ -65,4 +71,9 @@ impl Existing {
             Self::Other
         })
     }
+}
+
+/// Whether a file reads as a timed motion, from any planner. Any table of numbers would pass for a path.
+pub fn holds_trajectory(path: &Path) -> bool {
+    Recording::read(path).is_ok_and(|recording| !matches!(recording.motion, Motion::Path(_)))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use planner::files::{ExportFile, ExportFormat, part_path};
 use tempfile::TempPath;
 
-use super::existing::Existing;
+use super::existing::{Existing, holds_trajectory};
 use super::guard::is_same_file;
 use super::{Guard, follow_links, is_stream, make_room, temporary_beside};
 use crate::error::Error;
@@ -84,7 +84,8 @@ impl Export {
         let Self { path, drafts, .. } = self;
         let parts: Vec<_> = drafts.iter().map(|draft| draft.1.clone()).filter(|part| *part != path).collect();
         let place = || {
-            if drafts.len() == parts.len() && !is_stream(&path) {
+            // Our own earlier export is already gone. Of other files, only a trajectory could be run by mistake.
+            if drafts.len() == parts.len() && !is_stream(&path) && holds_trajectory(&path) {
                 remove(&follow_links(&path))?;
             }
             // The list comes first, so that not even a killed run leaves a file that the next cannot find.

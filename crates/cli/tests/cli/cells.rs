@@ -141,3 +141,61 @@ fn a_cloud_loses_the_robots_own_points_and_those_excluded() {
     let around_post = json!([{ "box": [0.1, 0.1, 0.1], "position": [0.9, 0, 0] }]);
     assert_eq!(waypoints(&folder, with_scan(around_post)).len(), 2);
 }
+
+/// The usual task, with a scan of one point and these further keys of the cloud.
+fn scanning(folder: &Folder, point: &str, mut cloud: Value) -> Value {
+    let header = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 1\nHEIGHT 1\nPOINTS 1\nDATA ascii";
+    folder.write("scan.pcd", format!("VERSION 0.7\n{header}\n{point}\n"));
+    (cloud["file"], cloud["radius"]) = (json!("scan.pcd"), json!(0.01));
+    task_with(json!({ "scene": { "objects": [{ "name": "scan", "cloud": cloud, "margin": 0.1 }] } }))
+}
+
+#[test]
+fn a_margin_does_not_widen_what_a_scan_loses() {
+    let folder = Folder::new();
+    // Above the upper link at its start, whose top is at 0.02.
+    for (height, count) in [(0.035, 1), (0.037, 0)] {
+        let mut task = scanning(&folder, &format!("0.162 -0.252 {height}"), json!({}));
+        task["goal"] = json!({ "joints": [-2, 0] });
+        let notes = folder.answer("plan", task, 0)["notes"].to_string();
+        assert_mentions(&notes, &format!("{count} removed as within 16.0 mm"));
+    }
+}
+
+#[test]
+fn a_scan_loses_the_robot_where_it_was_seen() {
+    let folder = Folder::new();
+    let scan = |cloud| scanning(&folder, "0.3 0 0", cloud);
+    folder.write(
+        "move.csv",
+        "time,shoulder,elbow,shoulder.velocity,elbow.velocity\n0,-1,0,0,0\n2,0,0,0,0\n4,1,0,0,0\n",
+    );
+    folder.write("task.json", scan(json!({})));
+    assert_mentions(
+        &folder.run("check task.json move.csv --from 2", 0).0,
+        "1 removed as within 16.0 mm of the robot at 2 s",
+    );
+    folder.run("check task.json move.csv", 1);
+    folder.answer("plan", scan(json!({ "scanned_at": [0, 0] })), 0);
+    assert_mentions(&refusal(&folder, scan(json!({ "scanned_at": [0] }))), "scanned_at");
+
+    for (cloud, status) in [(json!({}), 1), (json!({ "scanned_at": { "shoulder": 0, "elbow": 0 } }), 0)] {
+        let mut task = scan(cloud);
+        (task["start"], task["goal"]) = (json!([0, 0]), json!({ "position": [1, 0, 0] }));
+        folder.answer("ik", task, status);
+    }
+}
+
+#[test]
+fn notes_on_a_scene_outlast_a_failure() {
+    let folder = Folder::new();
+    folder.write("open.obj", MESH.replace("f 3 1 4\n", ""));
+    let object =
+        json!({ "name": "wall", "mesh": { "file": "open.obj", "scale": 100 }, "position": [5, 0, 0] });
+    let task = task_with(json!({ "scene": { "objects": [object] }, "start": [9, 0] }));
+    let notes = folder.answer("plan", task, 2)["notes"].to_string();
+    for told in [notes, folder.run("plan task.json", 2).0, folder.run("check task.json none.csv", 2).0] {
+        assert_mentions(&told, "millimetres");
+        assert_mentions(&told, "`wall`: its mesh is not closed");
+    }
+}

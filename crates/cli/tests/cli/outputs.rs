@@ -131,3 +131,27 @@ mod unix {
         assert!(!folder.listing().contains(&"result.json".into()));
     }
 }
+
+#[test]
+fn a_failed_run_removes_only_trajectories() {
+    let folder = Folder::new();
+    folder.write("task.json", task_with(json!({ "scene": "scene.yaml", "typo": 1 })));
+    for (name, contents, stays) in [
+        ("notes.csv", "my,notes\n1,2\n", true),
+        ("settings.yaml", "arm_controller:\n  joints: [j]\n", true),
+        ("plot.yaml", "joint_names: [j]\npoints: many\n", true),
+        ("scene.yaml", "{world: {collision_objects: []}}\n", true),
+        ("other.csv", "time,j\n0,0\n1,1\n", false),
+        (
+            "other.yaml",
+            "{joint_names: [j], points: [{positions: [0], time_from_start: {sec: 1, nanosec: 0}}]}",
+            false,
+        ),
+    ] {
+        folder.write(name, contents);
+        folder.run(&format!("plan task.json --out {name}"), 2);
+        assert_eq!(folder.0.path().join(name).exists(), stays, "{name}");
+    }
+    folder.write("task.json", task());
+    assert_mentions(&folder.run("plan task.json --out scene.yaml", 2).1, "left as it is");
+}

@@ -163,6 +163,7 @@ impl Cell {
         notes: &mut Vec<String>,
         judge: impl Fn(&Robot, &mut Checker, Demands) -> Result<T, E>,
     ) -> Result<Result<(T, Option<usize>), E>, Failure> {
+        self.robot.check_can_avoid(&self.scene)?;
         self.check_ends(ends)?;
         let (robot, mut checker, goals) =
             (self.robot_under(request.terms.speed_scale)?, self.checker(), &request.goals);

@@ -27,6 +27,8 @@ pub struct Answer {
     pub solve_time: Duration,
     /// What the job gave.
     pub outcome: Result<Solution, Failure>,
+    /// What was noticed before a failure, and may explain it. A solution has its own notes.
+    pub failure_notes: Vec<String>,
     /// Once a program is exported as points: its events, on their clock.
     pub export_events: Vec<Event>,
 }
@@ -75,6 +77,7 @@ impl Answer {
             robot: None,
             solve_time: Duration::ZERO,
             outcome: Err(failure),
+            failure_notes: Vec::new(),
             export_events: Vec::new(),
         }
     }
@@ -180,6 +183,7 @@ impl Serialize for Answer {
         let joint_names = self.robot.as_ref().map(|loaded| loaded.robot.joint_names().collect::<Vec<_>>());
         optional(&mut record, "joint_names", joint_names)?;
         record.serialize_entry("solve_seconds", &seconds(self.solve_time))?;
+        optional(&mut record, "notes", Some(&self.failure_notes).filter(|notes| !notes.is_empty()))?;
         if let Ok(solution) = &self.outcome {
             solution.write(self.goal_is_list, &mut record)?;
             optional(

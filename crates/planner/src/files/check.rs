@@ -9,9 +9,11 @@ use serde::{Serialize, Serializer};
 use tasks::{Record, Task};
 
 use super::check_joints::{in_robot_order, side_by_side};
+use super::cloud::Seen;
 use super::export::{moving_members, part_path};
 use super::numbering::Numbering;
 use super::{LoadedRobot, OnInput, Runner, Status, Work, invalid, invalid_at, request};
+use crate::limits::check_values;
 use crate::{Cell, Certificate, CheckRequest, Failure, Fault, Robot, Verdict};
 
 /// The motions to check: one for each task, in order.
@@ -59,6 +61,24 @@ impl Trajectories {
 }
 
 impl Submission {
+    /// The motion in the robot's order, and what to tell of its beginning.
+    fn motion(
+        self,
+        task: &Task,
+        loaded: &LoadedRobot,
+        line: Option<usize>,
+    ) -> Result<(Motion, Option<String>), Failure> {
+        let (file, recording) = self.read(&loaded.robot, line)?;
+        if let (Some(task), Some(result), Some(_)) = (&task.name, &recording.name, line)
+            && task != result
+        {
+            return Err(invalid(format_args!("{file}: the result in this task's place is for `{result}`")));
+        }
+        let is_message = recording.is_message;
+        let motion = in_robot_order(&loaded.robot, recording).map_err(invalid_at(&file))?;
+        if is_message { approach(motion, &request::check(task, loaded)?) } else { Ok((motion, None)) }
+    }
+
     /// The recording, and what to call it. `line` is the task's in its batch.
     fn read(self, robot: &Robot, line: Option<usize>) -> Result<(String, Recording), Failure> {
         let Files { paths, on_input } = &*self.files;
@@ -117,6 +137,8 @@ pub struct CheckAnswer {
     pub solve_time: Duration,
     /// The verdict, or why there is none.
     pub outcome: Result<Verdict, Failure>,
+    /// What was noticed before a failure, and may explain it. A verdict has its own notes.
+    pub failure_notes: Vec<String>,
 }
 
 impl CheckAnswer {
@@ -145,30 +167,34 @@ impl Runner {
     /// Checks a motion against a task's cell, and against its start, goal, steps and terms if it has them.
     pub fn check(&self, record: &Record, submission: Submission, from: Option<f64>) -> CheckAnswer {
         let (mut name, mut robot, mut solve_time) = (None, None, Duration::ZERO);
+        let mut notes = Vec::new();
         let outcome = record.parse().map_err(invalid).and_then(|mut task| {
             name.clone_from(&task.name);
-            let inputs = self.inputs(&mut task)?;
-            let (cell, notes) = self.cell(&mut task, &inputs, &mut None)?;
+            let mut inputs = self.inputs(&mut task)?;
+            let read = submission.motion(&task, &inputs.robot, record.origin().line);
+            inputs.now = read
+                .as_ref()
+                .ok()
+                .zip(from)
+                .and_then(|((motion, _), from)| seen_at(&inputs.robot.robot, motion, from));
+            let cell = self.cell(&mut task, &inputs, &mut None, &mut notes)?;
             let request = CheckRequest { from, ..request::check(&task, &inputs.robot)? };
             robot = Some(inputs.robot.clone());
-            let (file, recording) = submission.read(cell.robot(), record.origin().line)?;
-            if let (Some(task), Some(result), Some(_)) = (&name, &recording.name, record.origin().line)
-                && task != result
-            {
-                return Err(invalid(format_args!(
-                    "{file}: the result in this task's place is for `{result}`"
-                )));
-            }
-            let is_message = recording.is_message;
-            let motion = in_robot_order(cell.robot(), recording).map_err(invalid_at(&file))?;
-            let (motion, note) = if is_message { approach(motion, &request)? } else { (motion, None) };
+            let (motion, note) = read?;
             let began = Instant::now();
             let mut verdict = check_task(&cell, &task, &inputs.robot, &request, &motion)?;
             solve_time = began.elapsed();
-            verdict.notes.extend(note.into_iter().chain(notes));
+            verdict.notes.extend(note.into_iter().chain(notes.drain(..)));
             Ok(verdict)
         });
-        CheckAnswer { name: name.or_else(|| record.name()), robot, from, solve_time, outcome }
+        CheckAnswer {
+            name: name.or_else(|| record.name()),
+            robot,
+            from,
+            solve_time,
+            outcome,
+            failure_notes: notes,
+        }
     }
 }
 
@@ -186,6 +212,16 @@ pub(super) fn check_task(
     let verdict =
         cell.check_program(&program, motion, request.from).map_err(|failure| numbering.failure(failure))?;
     Ok(numbering.verdict(verdict))
+}
+
+/// Where a motion has the robot at a time. What cannot be used is left for the check to refuse.
+fn seen_at(robot: &Robot, motion: &Motion, time: f64) -> Option<Seen> {
+    let q = match motion {
+        Motion::Spline(spline) => spline.evaluate(time, 0),
+        Motion::Points(points) => points.replay().ok()?.position.evaluate(time, 0),
+        Motion::Path(_) => return None,
+    };
+    check_values(robot.tree(), "state", &q).is_ok().then(|| Seen { q, when: format!("{time} s") })
 }
 
 /// A controller goes from where the robot is to a first point that is later than time 0.
@@ -241,7 +277,7 @@ impl Serialize for CheckAnswer {
             from: self.from,
             duration: verdict.and_then(|verdict| verdict.duration),
             goal_index: verdict.and_then(|verdict| verdict.goal_index),
-            notes: verdict.map_or(&[], |verdict| &verdict.notes),
+            notes: verdict.map_or(&self.failure_notes, |verdict| &verdict.notes),
             faults: verdict.and_then(|verdict| verdict.outcome.as_ref().err()),
             certificate: verdict.and_then(|verdict| verdict.outcome.as_ref().ok()),
         };

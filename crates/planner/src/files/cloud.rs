@@ -8,23 +8,46 @@ use nalgebra::Isometry3;
 use solids::Points;
 use tasks::CloudSpec;
 
-use super::OnInput;
 use super::cache::{Cache, on_own_pool};
+use super::{LoadedRobot, OnInput};
 use crate::Robot;
+use crate::limits::check_values;
 
 /// A point may be thinned out if another is within this share of the radius.
 const THINNING: f64 = 0.1;
+
+/// How near to the robot a point's ball may be and still count as the robot's own, in metres. It allows
+/// for a sensor's noise. No margin adds to it, or asking for more room would remove real obstacles.
+const OWN_PADDING: f64 = 0.005;
+
+/// The joint values at which a scan saw the robot.
+#[derive(Clone, PartialEq)]
+pub(super) struct Seen {
+    pub(super) q: Vec<f64>,
+    /// What a note calls them.
+    pub(super) when: String,
+}
 
 /// The robot as the scan saw it.
 #[derive(Clone)]
 pub(super) struct Scanned {
     pub(super) robot: Arc<Robot>,
-    pub(super) start: Vec<f64>,
+    pub(super) seen: Option<Seen>,
+}
+
+impl Scanned {
+    /// The same, unless the cloud has its own `scanned_at`.
+    pub(super) fn for_cloud(&self, spec: &CloudSpec, loaded: &LoadedRobot) -> Result<Self, String> {
+        let Some(state) = &spec.scanned_at else { return Ok(self.clone()) };
+        let q = loaded.joint_values(state, None).map_err(|why| format!("scanned_at: {why}"))?;
+        check_values(self.robot.tree(), "scanned_at", &q).map_err(|why| why.to_string())?;
+        Ok(Self { robot: self.robot.clone(), seen: Some(Seen { q, when: "`scanned_at`".into() }) })
+    }
 }
 
 impl PartialEq for Scanned {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.robot, &other.robot) && self.start == other.start
+        Arc::ptr_eq(&self.robot, &other.robot) && self.seen == other.seen
     }
 }
 
@@ -34,15 +57,14 @@ pub(super) struct Placement {
     pub(super) spec: CloudSpec,
     /// Of the file's frame, in the world.
     pub(super) pose: Isometry3<f64>,
-    /// The object's own.
-    pub(super) margin: Option<f64>,
+
     pub(super) scanned: Option<Scanned>,
 }
 
 /// An obstacle, and what to tell of its points.
 type Indexed = (Arc<Cloud>, Vec<String>);
 
-/// The clouds of a batch. Each file is read once, and indexed once for each start.
+/// The clouds of a batch. Each file is read once, and indexed once for each state of the robot.
 pub(super) struct Clouds {
     files: Cache<PathBuf, Result<Arc<Points>, String>>,
     indexed: Cache<Placement, Result<Indexed, String>>,
@@ -70,14 +92,14 @@ impl Placement {
         let CloudSpec { radius, exclude, .. } = &self.spec;
         let (mut points, thinning) = (read.points.clone(), THINNING * radius);
         let own = match &self.scanned {
-            None => "without a start, none removed as the robot's own".into(),
-            Some(Scanned { robot, start }) => {
-                let model = robot.collision_model();
-                // So that the start keeps its margin from the points that are left.
-                let padding = radius + thinning + self.margin.unwrap_or(model.margins().scene);
-                let count = model.remove_own_points(&mut points, &self.pose.into(), start, padding)?;
-                format!("{count} removed as within {:.1} mm of the robot at the start", padding * 1e3)
+            Some(Scanned { robot, seen: Some(Seen { q, when }) }) => {
+                let padding = radius + thinning + OWN_PADDING;
+                let count =
+                    robot.collision_model().remove_own_points(&mut points, &self.pose.into(), q, padding)?;
+                format!("{count} removed as within {:.1} mm of the robot at {when}", padding * 1e3)
             }
+            Some(_) => "without `scanned_at`, none removed as the robot's own".into(),
+            None => "without a robot, none removed as its own".into(),
         };
         let exclude: Vec<_> =
             exclude.iter().map(|region| (region.lengths, self.pose.inv_mul(&region.pose).into())).collect();

@@ -75,7 +75,9 @@ impl Runner {
             Solution::Ik(found) => untimed("solution", &found.solutions),
         };
         files.unwrap_or_else(|failure| {
-            answer.outcome = Err(failure);
+            if let Ok(solution) = std::mem::replace(&mut answer.outcome, Err(failure)) {
+                answer.failure_notes = solution.notes().into();
+            }
             Vec::new()
         })
     }
@@ -91,7 +93,7 @@ impl Runner {
     ) -> Result<Vec<Vec<ExportFile>>, Failure> {
         let mut task = record.parse().map_err(invalid)?;
         let inputs = self.inputs(&mut task)?;
-        let (cell, _) = self.cell(&mut task, &inputs, &mut None)?;
+        let cell = self.cell(&mut task, &inputs, &mut None, &mut Vec::new())?;
         let (motion, mut notes) =
             (solution.trajectory().ok_or_else(|| invalid("the result has no timing"))?, Vec::new());
         let files_in = |&format: &ExportFormat| {

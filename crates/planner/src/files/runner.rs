@@ -8,6 +8,7 @@ use curves::BSpline;
 use tasks::{MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
 
 use super::cache::{Cache, on_own_pool};
+use super::cloud::Seen;
 use super::moveit::{self, Adjustments, Frames};
 use super::numbering::Numbering;
 use super::robot::RobotFiles;
@@ -60,6 +61,8 @@ pub(super) struct Inputs {
     pub(super) running: Option<BSpline>,
     state: RobotState,
     notes: Vec<String>,
+    /// Where the robot is now, if that is not the task's start.
+    pub(super) now: Option<Seen>,
 }
 
 impl Runner {
@@ -96,10 +99,10 @@ impl Runner {
         task.timeout = self.overrides.timeout.or(task.timeout);
         let inputs = self.inputs(&mut task);
         let robot = inputs.as_ref().ok().map(|inputs| inputs.robot.clone());
-        let mut began = None;
+        let (mut began, mut notes) = (None, Vec::new());
         let outcome = inputs.and_then(|inputs| {
-            let (cell, notes) = self.cell(&mut task, &inputs, &mut began)?;
-            Ok(self.solve(&task, &inputs, &cell)?.with_notes(notes))
+            let cell = self.cell(&mut task, &inputs, &mut began, &mut notes)?;
+            Ok(self.solve(&task, &inputs, &cell)?.with_notes(std::mem::take(&mut notes)))
         });
         Answer {
             solve_time: began.map_or(Duration::ZERO, |began| began.elapsed()),
@@ -109,6 +112,7 @@ impl Runner {
             goal_is_list: task.goal_is_list,
             robot,
             outcome,
+            failure_notes: notes,
             export_events: Vec::new(),
         }
     }
@@ -117,9 +121,10 @@ impl Runner {
     pub fn load(&self, record: &Record) -> Result<(Cell, Work), Failure> {
         let mut task = record.parse().map_err(invalid)?;
         let inputs = self.inputs(&mut task)?;
-        let (cell, notes) = self.cell(&mut task, &inputs, &mut None)?;
+        let mut notes = Vec::new();
+        let cell = self.cell(&mut task, &inputs, &mut None, &mut notes);
         notes.iter().for_each(|note| tracing::info!("{note}"));
-        Ok((cell, request::plan(&task, &inputs.robot, inputs.running.as_ref())?))
+        Ok((cell?, request::plan(&task, &inputs.robot, inputs.running.as_ref())?))
     }
 
     fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
@@ -159,25 +164,25 @@ impl Runner {
         let key = (source, adjustments);
         let robot = self.robots.get(&key, || on_own_pool(|| files.prepare(&key.1)).map(Arc::new))?;
         let running = takeover::absorb(task, &robot.robot, &self.on_input)?;
-        Ok(Inputs { robot, scene, request, running, state, notes })
+        Ok(Inputs { robot, scene, request, running, state, notes, now: None })
     }
 
-    /// Sets up the scene, and puts the task's goals in the world frame. It returns the notes so far, and
+    /// Sets up the scene, and puts the task's goals in the world frame. It adds the notes so far, and
     /// sets `began` once the last file is read.
     pub(super) fn cell(
         &self,
         task: &mut Task,
         inputs: &Inputs,
         began: &mut Option<Instant>,
-    ) -> Result<(Cell, Vec<String>), Failure> {
-        let (spec, mut notes) = (inputs.scene.clone()?, inputs.notes.clone());
+        notes: &mut Vec<String>,
+    ) -> Result<Cell, Failure> {
+        notes.extend_from_slice(&inputs.notes);
+        let spec = inputs.scene.clone()?;
         let held = inputs.request.iter().flat_map(|request| &request.held.objects);
         // What a request's start holds replaces the scene's object of that name.
         let kept = spec.objects.iter().filter(|object| held.clone().all(|held| held.name != object.name));
-        let objects = self
-            .shapes
-            .read(kept.chain(held.clone()), &self.on_input, &mut notes)
-            .map_err(invalid_at("scene"))?;
+        let objects =
+            self.shapes.read(kept.chain(held.clone()), &self.on_input, notes).map_err(invalid_at("scene"))?;
 
         *began = Some(Instant::now());
         let frames = Frames { scene: &spec.context, robot: Some(&inputs.robot) };
@@ -187,10 +192,14 @@ impl Runner {
         // A start that cannot be used is left for the job to refuse.
         let start =
             request::start(task, &inputs.robot)?.filter(|q| check_values(robot.tree(), "start", q).is_ok());
+        // The start of an `ik` task is only a seed.
+        let at_start =
+            start.clone().filter(|_| self.job != Job::Ik).map(|q| Seen { q, when: "the start".into() });
+        let seen = inputs.now.clone().or(at_start);
         let cell =
-            self.shapes.cell(robot, objects, &frames, start, &mut notes).map_err(invalid_at("scene"))?;
+            self.shapes.cell(robot, objects, &frames, (start, seen), notes).map_err(invalid_at("scene"))?;
         robot.check_can_avoid(cell.scene())?;
-        Ok((cell, notes))
+        Ok(cell)
     }
 
     fn scene(&self, source: Option<Source<SceneSpec>>) -> Result<Arc<SceneSpec>, Failure> {

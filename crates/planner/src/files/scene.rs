@@ -8,7 +8,7 @@ use solids::Points;
 use tasks::{CloudSpec, MeshSpec, ObjectSpec, SceneSpec, ShapeSpec};
 
 use super::cache::{Cache, on_own_pool};
-use super::cloud::{Clouds, Placement, Scanned};
+use super::cloud::{Clouds, Placement, Scanned, Seen};
 use super::geometry::MeshSearch;
 use super::moveit::Frames;
 use super::{OnInput, held, invalid, invalid_at};
@@ -67,6 +67,9 @@ impl Shapes {
     ) -> Result<Vec<(&'a ObjectSpec, Read<'a>)>, Failure> {
         let read = |object: &'a ObjectSpec| {
             let shape = self.shape(&object.shape, on_input, notes).map_err(at(object))?;
+            if matches!(&shape, Read::Solid(Shape::Mesh(mesh)) if !mesh.is_closed()) {
+                notes.push(format!("object `{}`: its mesh is not closed, so an open part is only a surface, with nothing inside", object.name));
+            }
             Ok((object, shape))
         };
         objects.into_iter().map(read).collect()
@@ -93,13 +96,13 @@ impl Shapes {
         }))
     }
 
-    /// The robot takes hold of its objects first, so that clouds lose their points with its own at `start`.
+    /// The robot takes hold of its objects first, so that clouds lose their points with its own.
     pub(super) fn cell(
         &self,
         robot: &Arc<Robot>,
         objects: Vec<(&ObjectSpec, Read)>,
         frames: &Frames,
-        start: Option<Vec<f64>>,
+        (start, seen): (Option<Vec<f64>>, Option<Seen>),
         notes: &mut Vec<String>,
     ) -> Result<Cell, Failure> {
         let (mut cell, all) = (Cell::new(robot.clone(), Scene::new()), specs(&objects));
@@ -112,7 +115,7 @@ impl Shapes {
             held::hold(&mut cell, (object, link), (shape.clone(), touch), frames, start.as_deref())
                 .map_err(at(object))?;
         }
-        let scanned = start.map(|start| Scanned { robot: cell.robot().clone(), start });
+        let scanned = Some(Scanned { robot: cell.robot().clone(), seen });
         cell.scene = self.set_up(objects, frames, scanned, notes)?;
         for object in all {
             object.mass.map_or(Ok(()), |mass| cell.set_mass(&object.name, mass))?;
@@ -136,7 +139,15 @@ impl Shapes {
             let shape = match read {
                 Read::Solid(shape) => Geometry::Solid(shape),
                 Read::Scan(spec, points) => {
-                    let placement = Placement { spec: spec.clone(), pose, margin, scanned: scanned.clone() };
+                    let scanned = scanned
+                        .as_ref()
+                        .zip(frames.robot)
+                        .map(|(scanned, loaded)| scanned.for_cloud(spec, loaded));
+                    let placement = Placement {
+                        spec: spec.clone(),
+                        pose,
+                        scanned: scanned.transpose().map_err(at(object))?,
+                    };
                     let (cloud, told) = self.clouds.index(&points, &placement).map_err(at(object))?;
                     notes.extend(told.iter().map(|note| format!("object `{}`: {note}", object.name)));
                     Geometry::Cloud(cloud)

@@ -63,7 +63,7 @@ impl<'a> Xacro<'a> {
         for included in split_paths(&listed).chain([file.clone()]) {
             (self.on_input)(&included);
             let text = fs::read_to_string(included).unwrap_or_default();
-            self.unused.retain(|name| !text.contains(name.as_str()));
+            self.unused.retain(|name| !mentions_argument(&text, name));
         }
         let Output { stdout, stderr, .. } = self.run(&file, &[], modules.path())?;
         self.warnings
@@ -114,6 +114,19 @@ impl<'a> Xacro<'a> {
     }
 }
 
+/// Whether a file declares an argument in a `xacro:arg`, or reads it as `$(arg NAME)` or `arg('NAME')`.
+fn mentions_argument(text: &str, name: &str) -> bool {
+    let is_mark = |letter: char| letter.is_whitespace() || "\"'(=/".contains(letter);
+    let words = |after: &str, end: char| -> Vec<String> {
+        let inside = after.split([end, '<']).next().unwrap_or_default();
+        inside.split(is_mark).filter(|word| !word.is_empty()).map(String::from).collect()
+    };
+    let mut declarations = text.split(":arg").skip(1);
+    let mut uses = text.split("$(arg").skip(1).chain(text.split("arg(").skip(1));
+    declarations.any(|after| words(after, '>').windows(2).any(|pair| pair == ["name", name]))
+        || uses.any(|after| words(after, ')') == [name])
+}
+
 /// `--deps` joins absolute paths with spaces, which they may hold too.
 fn split_paths(listed: &str) -> impl Iterator<Item = PathBuf> {
     let words: Vec<_> = listed.trim().split(' ').collect();
@@ -129,4 +142,17 @@ fn summary(stderr: &[u8]) -> String {
     let lines: Vec<_> =
         text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LINES).collect();
     lines.join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mentions_argument;
+
+    #[test]
+    fn only_a_declaration_or_a_use_mentions_an_argument() {
+        let text = r#"<xacro:arg default="1" name = "length"/> <link name="len" a="$(arg speed)" b="${xacro.arg('mass')}"/>"#;
+        let found =
+            ["length", "speed", "mass", "len", "default", "link"].map(|name| mentions_argument(text, name));
+        assert_eq!(found, [true, true, true, false, false, false]);
+    }
 }

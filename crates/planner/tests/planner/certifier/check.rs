@@ -124,3 +124,16 @@ fn one_point_is_a_motion() {
         assert_eq!(conditions(&cell("", [blade(0.0, -0.03)]), &motion), ["clearance"]);
     }
 }
+
+#[test]
+fn nothing_is_certified_among_objects_for_a_robot_without_solids() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("arm.urdf"), URDF.replace("collision", "visual")).unwrap();
+    let mut scene = Scene::new();
+    scene.add(blade(0.0, -0.05)).unwrap();
+    let cell = Cell::new(Robot::from_file(folder.path().join("arm.urdf")).unwrap(), scene);
+    let swing = spline(3, 2.0, &[[-1.0, 0.0], [1.0, 0.0]]);
+    let checked = cell.check(&CheckRequest::default(), &Motion::Spline(swing.clone()));
+    crate::common::assert_invalid(checked, &["no collision geometry"]);
+    crate::common::assert_invalid(cell.certify(&Request::default(), swing), &["no collision geometry"]);
+}

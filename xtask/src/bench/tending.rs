@@ -9,7 +9,6 @@ use super::targets::Measured;
 use super::targets::Target::{AtMost, Within};
 use crate::statistics::{mean, median};
 use crate::suites::built_in::load_example;
-use crate::suites::floor;
 use crate::table::Unit;
 
 const SEEDS: usize = 20;
@@ -25,15 +24,10 @@ pub fn measure(session: &mut Session, name: &str) -> Result<()> {
         program.seed = seed as u64;
         let (blended, took) = timed(|| cell.plan_program(&program));
         let blended = blended.with_context(|| format!("seed {seed}"))?;
-        let (steps, floors): (_, Vec<_>) = legs(cell.robot(), &program, &blended)?.into_iter().unzip();
+        let steps = legs(cell.robot(), &program, &blended)?;
         let stopping =
             cell.plan_program(&Program { steps, ..program.clone() }).context("the legs with stops")?;
-        // Asked for a line alone, the planner still leaves it in motion and turns back, which would flatter the blend.
-        let least = floors
-            .iter()
-            .zip(&stopping.events)
-            .map(|(floor, event)| floor.unwrap_or(event.time - event.start));
-        cycles.push([blended.motion.duration(), least.sum()]);
+        cycles.push([blended.motion.duration(), stopping.motion.duration()]);
         seconds.push(took);
     }
     let [blended, stopping] = [0, 1].map(|side| mean(cycles.iter().map(|cycle| cycle[side])));
@@ -43,37 +37,34 @@ pub fn measure(session: &mut Session, name: &str) -> Result<()> {
     ];
     session.library_rows(name, rows);
     session.targets.table.note(
-        "The tending program is planned with several seeds. \"With stops\" plans each free move from rest to rest, \
-         between the joint values that the program passes through, with the same dwells. It counts each approach and \
-         retreat at the least time between its ends under the rate limits, which no straight line can beat.",
+        "The tending program is planned with several seeds. \"With stops\" plans each retreat, free move and approach \
+         from rest to rest, between the joint values that the program passes through, with the same dwells.",
     );
     Ok(())
 }
 
 /// The program's steps, with each move split where `blended` leaves a retreat or joins an approach. Every
-/// step begins and ends at rest. A straight line comes with the least time between its ends by any way.
-fn legs(robot: &Robot, program: &Program, blended: &Cycle) -> Result<Vec<(Step, Option<f64>)>> {
+/// step begins and ends at rest.
+fn legs(robot: &Robot, program: &Program, blended: &Cycle) -> Result<Vec<Step>> {
     let (spline, mut legs, mut next_retreat) = (blended.motion.spline(), Vec::new(), None);
     for (step, event) in program.steps.iter().zip(&blended.events) {
         let Step::Move(request) = step else {
-            legs.push((step.clone(), None));
+            legs.push(step.clone());
             continue;
         };
         let goal = &request.goals[event.goal_index.unwrap_or(0)];
-        let [first, last] = [event.start, event.time].map(|time| spline.evaluate(time, 0));
+        let last = spline.evaluate(event.time, 0);
         let free = Request { retreat: None, touch: Vec::new(), ..request.clone() };
         let to = |goal: Goal, terms: &Request| Step::Move(Request { goals: vec![goal], ..terms.clone() });
         if let Some(retreat) = request.retreat.or(next_retreat) {
             let clear = line_end(robot, spline, [event.start, event.time], retreat.norm())?;
-            legs.push((to(clear.clone().into(), request), Some(floor(robot, &first, &clear))));
+            legs.push(to(clear.into(), request));
         }
-        let mut line_floor = None;
         if let Some(approach) = goal.approach {
             let hover = line_end(robot, spline, [event.time, event.start], approach.norm())?;
-            line_floor = Some(floor(robot, &hover, &last));
-            legs.push((to(hover.into(), &free), None));
+            legs.push(to(hover.into(), &free));
         }
-        legs.push((to(Goal { reach: Reach::Joints(last), ..goal.clone() }, &free), line_floor));
+        legs.push(to(Goal { reach: Reach::Joints(last), ..goal.clone() }, &free));
         next_retreat = goal.retreat.or(goal.approach.filter(|_| !goal.touch.is_empty()));
     }
     Ok(legs)

@@ -10,8 +10,8 @@ use super::{Curve, Refusal};
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fault {
-    /// `start`, `goal`, `rest`, `continuity`, `position`, `velocity`, `acceleration`, `jerk`, `effort`
-    /// or `clearance`.
+    /// `start`, `goal`, `rest`, `continuity`, `position`, `velocity`, `acceleration`, `jerk`, `effort`,
+    /// `tool_speed`, `keep`, `retreat`, `approach`, `duration` or `clearance`.
     pub condition: &'static str,
     /// All of it, in a sentence.
     pub reason: String,

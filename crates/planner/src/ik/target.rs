@@ -58,6 +58,10 @@ pub(crate) struct Miss {
 }
 
 impl Miss {
+    pub(crate) fn is_beyond(&self, metres: f64, radians: f64) -> bool {
+        !(self.metres <= metres && self.radians <= radians)
+    }
+
     pub(crate) fn is_within_tolerance(&self) -> bool {
         // Another program's kinematics round differently, and should agree.
         self.tolerances <= 0.999

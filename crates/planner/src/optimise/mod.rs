@@ -52,6 +52,7 @@ pub(crate) struct Optimiser<'a> {
     /// Factors on the weights of later rounds, which grow as the certifier objects.
     repair_weight: f64,
     rate_weight: f64,
+    minds_torque: bool,
 }
 
 impl<'a> Optimiser<'a> {
@@ -89,7 +90,15 @@ impl<'a> Optimiser<'a> {
         if capped {
             cost.residuals.most_coupled += 4 * LANES;
         }
-        Self { cost, x, solver: Lbfgs::new(Self::settings()), spacing, repair_weight: 1.0, rate_weight: 1.0 }
+        Self {
+            cost,
+            x,
+            solver: Lbfgs::new(Self::settings()),
+            spacing,
+            repair_weight: 1.0,
+            rate_weight: 1.0,
+            minds_torque: false,
+        }
     }
 
     /// The metric knows which limits are active at each point. Remembered steps do not, and measure
@@ -147,9 +156,9 @@ impl<'a> Optimiser<'a> {
     /// Optimises again with the effort limits in the cost, where they have turned out to bind.
     pub(crate) fn respect_torque(&mut self, checker: &mut Checker) -> Option<()> {
         let _span = tracing::info_span!("torque").entered();
-        self.cost.freeze_dynamics(&self.x)?;
-        self.round(checker, Round { rates: 15.0, iterations: 12, ..SETTLING })?;
-        self.round(checker, Round { iterations: 10, ..SETTLING })
+        self.minds_torque = true;
+        self.round(checker, Round { rates: 15.0, iterations: 10, ..SETTLING })?;
+        self.round(checker, Round { iterations: 8, ..SETTLING })
     }
 
     /// Aims for `share` of what was aimed for so far, and insists more: for a trajectory that cannot be
@@ -173,7 +182,7 @@ impl<'a> Optimiser<'a> {
 
     fn round(&mut self, checker: &mut Checker, round: Round) -> Option<()> {
         self.weigh(round);
-        if self.cost.torques.is_frozen() {
+        if self.minds_torque {
             self.cost.freeze_dynamics(&self.x)?;
         }
         let outcome = self

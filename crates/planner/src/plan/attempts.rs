@@ -57,7 +57,17 @@ impl Job<'_> {
         let mut is_untried = vec![true; goals.len()];
         candidates.iter().for_each(|candidate| is_untried[candidate.goal] = false);
         let were_strict = candidates.iter().any(|candidate| !candidate.relax);
-        let failure = match self.choose(goals, candidates, retries, &attempt) {
+        let mut outcome = self.choose(goals, candidates, retries, &attempt);
+        // Whether a line can be followed depends on the solution that it ends at.
+        if outcome.is_err()
+            && !self.deadline.cut_short
+            && goals.iter().any(|goal| goal.approach.is_some() && goal.target().is_some())
+        {
+            self.is_thorough = true;
+            let candidates = self.candidates(goals);
+            outcome = self.choose(goals, candidates, retries, &attempt).or(outcome);
+        }
+        let failure = match outcome {
             Err(failure @ Failure::NoSolution(_))
                 if were_strict && is_untried.contains(&true) && !self.deadline.cut_short =>
             {

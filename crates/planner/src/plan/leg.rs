@@ -5,11 +5,13 @@ use curves::BSpline;
 use super::Job;
 use super::goals::{Candidate, Checked};
 use super::passage::Passage;
-use super::route::Route;
 use crate::Failure;
 use crate::certificate::{End, Ends, gravity_overload};
 use crate::failure::describe;
 use crate::terms::Terms;
+
+/// About the share of its time from rest to rest that a line adds to a motion that blends into it.
+const BLENDED_SHARE: f64 = 0.5;
 
 /// The start, one candidate, and the passages at both.
 pub(super) struct Leg {
@@ -43,14 +45,6 @@ impl Leg {
         let [first, last] =
             self.passages.each_ref().map(|passage| passage.stopping.as_ref().map(Option::as_ref));
         Ok([first?, last?])
-    }
-
-    /// A route between the runouts, extended to where those passages stop.
-    pub(super) fn route_between_stops(&self, route: &Route) -> Result<Route, String> {
-        let [first, last] = self.stops()?;
-        let (first, last) =
-            (first.map(|first| first.evaluate(f64::MAX, 0)), last.map(|last| last.evaluate(0.0, 0)));
-        Ok(first.into_iter().chain(route.iter().cloned()).chain(last).collect())
     }
 }
 
@@ -96,8 +90,19 @@ impl Job<'_> {
         };
         let arrival = passage(1, name, &candidate.joints)?;
         let passages = [passage(0, "start", &start)?, arrival];
-        // Starting in motion may help as well as hinder.
-        let floor = if terms.moving_start.is_some() { 0.0 } else { candidate.floor - goal.cost };
+        if terms.lines.iter().any(Option::is_some) && terms.moving_start.is_none() {
+            // A line that passes near a singularity is slow, which the distance between the ends does not show.
+            let lines = passages.iter().filter_map(|passage| passage.stopping.as_ref().ok()?.as_ref());
+            let between = curves::timing::least_time(
+                &passages[0].runout,
+                &passages[1].runout,
+                self.robot.limits.rate_limits(),
+            );
+            candidate.floor = candidate
+                .floor
+                .max(goal.cost + between + BLENDED_SHARE * lines.map(BSpline::duration).sum::<f64>());
+        }
+        let floor = candidate.floor - goal.cost;
         Ok(Leg { start, goal: goal.clone(), joints: candidate.joints.clone(), floor, terms, passages })
     }
 }

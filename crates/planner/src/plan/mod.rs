@@ -34,6 +34,8 @@ use validity::Strictness;
 
 /// How many more routes may be tried once there is a result: for one goal, and for a list.
 const RETRIES: [usize; 2] = [2, 4];
+/// The usual IK gives at least this many distinct ends for most goals.
+const FEW_ENDS: usize = 8;
 
 /// A certified motion to one of a request's goals: a [`Trajectory`], or a [`ProvenPath`] without timing.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,6 +102,7 @@ impl Cell {
         let robot = self.robot_for(request)?;
         let mut job = Job::new(self, &robot, request, true)?;
         let mut goals = job.check_goals(request)?;
+        job.is_thorough = most > FEW_ENDS;
         let (mut ends, mut barred) = (Vec::new(), Vec::new());
         for mut candidate in job.candidates(&mut goals) {
             if ends.len() == most {
@@ -166,6 +169,8 @@ struct Job<'a> {
     /// Whether more than the joints' rates held the last motion back. Its distance from the floor then
     /// says nothing about its route.
     was_held_back: bool,
+    /// Whether IK looks for many more solutions, since the first ones led nowhere.
+    is_thorough: bool,
     /// Batches that searches have judged since this was last read.
     searched: usize,
     notes: Vec<String>,
@@ -186,6 +191,7 @@ impl<'a> Job<'a> {
             deadline: Deadline::after(request.timeout),
             strictness: Strictness::default(),
             was_held_back: false,
+            is_thorough: false,
             searched: 0,
             robot,
             checker,

@@ -36,7 +36,7 @@ impl Cell {
         let leg = job.leg(&goals[candidate.goal], &mut candidate, "goal")?;
         let route = job.find_route(leg.runouts(), SEARCH_BUDGET, job.strictness);
         let route = route.map_err(|stuck| Failure::NoSolution(job.explain(&stuck)))?;
-        let optimiser = job.optimiser(&route, &leg);
+        let optimiser = job.optimiser(&route, &leg.passages.each_ref().map(|passage| passage.flying.clone()));
         let optimiser = optimiser.ok_or_else(|| {
             Failure::Invalid("the start is at the goal, so there is nothing to optimise".into())
         })?;

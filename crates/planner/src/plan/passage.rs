@@ -3,34 +3,51 @@
 
 use curves::BSpline;
 use curves::timing::{RateLimits, stop_at_corners};
-use hyperframes::{Clearance, Segment};
 use nalgebra::Isometry3;
 
 use super::Job;
 use super::pace::untimable;
 use crate::certificate::{End, Ends, Refusal};
+use crate::failure::describe;
 use crate::ik::{Solver, Target};
 use crate::terms::{Line, Terms};
 use crate::{PoseGoal, State};
 
 /// The longest piece of a line in joint space, in metres.
 const LINE_PIECE: f64 = 0.04;
-/// The share of the limits that a line uses, which leaves the free part room where it joins.
-const LINE_SHARE: f64 = 0.95;
-/// The shares of its top speed at which a line may be left. A lower one is for when braking in a
-/// straight line from a higher would hit something.
-const EXIT_SHARES: [f64; 4] = [1.0, 0.6, 0.35, 0.15];
+/// The share of the limits at which a line meets the free part, which leaves that room to go on.
+const LINE_SHARE: f64 = 0.98;
+/// How far beyond a line's end the robot could stop, as a share of its length, when it leaves the line: the
+/// first choice, and the others. At 1 it leaves at its top speed, and below that it is already braking.
+pub(super) const FIRST_EXIT: f64 = 0.4;
+pub(super) const OTHER_EXITS: [f64; 2] = [1.0, 0.1];
 /// A line is cut into twice as many pieces, this many times at most, until it strays by less than this, in metres.
 const MOST_REFINEMENTS: u32 = 3;
 const FIT_TOLERANCE: f64 = 1.5e-4;
 
-/// A way between one end of a motion and its free part, in the direction that time runs.
+/// Where the free part of a motion is joined, and the way between there and the motion's end.
+#[derive(Clone, Debug)]
+pub(super) struct Joining {
+    pub(super) way: Option<BSpline>,
+    pub(super) junction: State,
+}
+
+/// A line in joint space, from the end of the motion at 0 to 1, with the limits on the rates of that parameter.
+#[derive(Clone, Debug)]
+pub(super) struct Track {
+    path: BSpline,
+    limits: [f64; 3],
+    /// Whether the motion runs it backwards, as an approach.
+    is_reversed: bool,
+}
+
+/// The ways between one end of a motion and its free part, in the direction that time runs.
 #[derive(Clone, Debug)]
 pub(super) struct Passage {
-    /// The way on which the free part is joined in motion, and the state there.
-    pub(super) flying: Option<BSpline>,
-    pub(super) junction: State,
-    /// Where the search for a route begins or ends: about where the robot would stop from the junction.
+    /// How the free part is joined in motion; for a line, see [`Job::joining`].
+    pub(super) flying: Joining,
+    pub(super) track: Option<Track>,
+    /// Where the search for a route begins or ends: where the robot would stand at the junction.
     pub(super) runout: Vec<f64>,
     /// The way on which the free part is joined at rest, or why there is none.
     pub(super) stopping: Result<Option<BSpline>, String>,
@@ -39,18 +56,12 @@ pub(super) struct Passage {
 impl Passage {
     /// For an end at rest with no line, where there is nothing to pass.
     pub(super) fn none(q: &[f64]) -> Self {
-        Self { flying: None, junction: State::at_rest(q), runout: q.to_vec(), stopping: Ok(None) }
-    }
-
-    fn reversed(self) -> Result<Self, curves::Error> {
-        let reverse = |spline: Option<BSpline>| spline.map(|spline| spline.reversed()).transpose();
-        let mut junction = self.junction;
-        junction.velocity.iter_mut().for_each(|velocity| *velocity = -*velocity);
-        let stopping = match self.stopping {
-            Ok(spline) => Ok(reverse(spline)?),
-            lacking => lacking,
-        };
-        Ok(Self { flying: reverse(self.flying)?, junction, runout: self.runout, stopping })
+        Self {
+            flying: Joining { way: None, junction: State::at_rest(q) },
+            track: None,
+            runout: q.to_vec(),
+            stopping: Ok(None),
+        }
     }
 }
 
@@ -62,7 +73,7 @@ pub(super) fn compose(
     least: usize,
 ) -> Result<BSpline, curves::Error> {
     let mut times = vec![0.0];
-    for &knot in clock.knots().iter().filter(|&&knot| knot < end * (1.0 - 1e-3)).chain([&end]) {
+    for &knot in clock.knots().iter().filter(|&&knot| knot < end * (1.0 - 2e-3)).chain([&end]) {
         let last = times[times.len() - 1];
         let pieces = ((knot - last) / end * least as f64).ceil();
         times.extend((1..=pieces as usize).map(|piece| last + (knot - last) * piece as f64 / pieces));
@@ -90,11 +101,9 @@ impl Job<'_> {
         let path = self
             .line_path(line, q)
             .map_err(|fault| Refusal::Other(format!("its {name} cannot be followed: {fault}")))?;
-        let passage = self.leave_along(line, &path, q);
-        let passage = passage.map_err(|refusal| {
+        self.certify_line(line, path, q, end == 1).map_err(|refusal| {
             Refusal::Other(format!("on its {name}, {}", refusal.timeless_reason(&self.checker)))
-        })?;
-        if end == 0 { Ok(passage) } else { passage.reversed().map_err(untimable) }
+        })
     }
 
     /// The joints against the share of a line that has been run, from `q` at 0 to 1.
@@ -136,9 +145,15 @@ impl Job<'_> {
                 goal.orientation = None;
                 miss = solve(&goal)?;
             }
-            if !miss.is_within_tolerance() {
+            if miss.is_beyond(FIT_TOLERANCE, 10.0 * FIT_TOLERANCE) {
+                let limits = &self.robot.limits;
+                let pressed = (0..q.len())
+                    .find(|&joint| q[joint] <= limits.lower[joint] || q[joint] >= limits.upper[joint]);
+                let cause = pressed.map_or(String::new(), |joint| {
+                    format!(", with joint `{}` at its limit", self.robot.joint_name(joint))
+                });
                 return Err(format!(
-                    "{:.1} mm from its end, the nearest state is {miss}",
+                    "{:.1} mm from its end, the nearest state is {miss}{cause}",
                     share * away.norm() * 1e3
                 ));
             }
@@ -157,72 +172,66 @@ impl Job<'_> {
         BSpline::new(spline.degree(), spline.knots().to_vec(), first.len(), points)
     }
 
-    /// Times a line from rest at `q`, and certifies it.
-    fn leave_along(&mut self, line: &Line, path: &BSpline, q: &[f64]) -> Result<Passage, Refusal> {
+    /// Times a line from rest at `q` to rest, and certifies it.
+    fn certify_line(
+        &mut self,
+        line: &Line,
+        path: BSpline,
+        q: &[f64],
+        is_reversed: bool,
+    ) -> Result<Passage, Refusal> {
         let slopes = path.pieces().range(1);
-        let [velocity, acceleration, jerk] = self.robot.limits.rates().map(|(_, limits)| {
+        let mut limits = self.robot.limits.rates().map(|(_, limits)| {
             let allowed = slopes.iter().zip(limits).map(|(slope, limit)| limit / slope.max.max(-slope.min));
-            LINE_SHARE * allowed.fold(f64::INFINITY, f64::min)
+            allowed.fold(f64::INFINITY, f64::min)
         });
-        let velocity = velocity.min(
-            self.terms
-                .tool
-                .and_then(|tool| tool.speed)
-                .map_or(f64::INFINITY, |speed| LINE_SHARE * speed / line.away.norm()),
-        );
-        // Half of a move of twice the length ends at its top speed, with no acceleration.
-        let timed = |job: &mut Self, velocity: f64, lengths: f64| {
-            let limits = RateLimits { velocity: &[velocity], acceleration: &[acceleration], jerk: &[jerk] };
-            let clock = stop_at_corners(1, &[0.0, lengths], limits).map_err(untimable)?;
-            let spline = compose(path, &clock, clock.duration() / lengths, 2 * path.rows().len())
-                .map_err(untimable)?;
-            let spline = job.pinned_in_range(&spline, q).map_err(untimable)?;
-            job.onto_limits(spline, if lengths > 1.0 { 1.0 / LINE_SHARE } else { 1.0 })
-        };
-        let stopping = timed(self, velocity, 1.0)?;
+        let tool_speed = self.terms.tool.and_then(|tool| tool.speed).unwrap_or(f64::INFINITY);
+        limits[0] = limits[0].min(tool_speed / line.away.norm());
+        let track = Track { path, limits, is_reversed };
+        let stopping = self.run_track(&track, 0.0)?;
         let far = stopping.evaluate(stopping.duration(), 0);
         let terms = Terms { tool: self.terms.tool, lines: [Some(line.clone()), None], ..Terms::default() };
-        let stopping = self
-            .certify_slowing(stopping, &Ends { start: q, goal: End::Joints(&far), terms: &terms })?
-            .spline()
-            .clone();
-        self.checker
-            .admit_end(&far, false)
-            .map_err(|near| Refusal::Other(crate::failure::describe(&self.checker, near)))?;
-        for share in EXIT_SHARES {
-            let flying = timed(self, share * velocity.min((2.0 * acceleration).sqrt()), 2.0)?;
-            let junction = State::on(&flying, flying.duration());
-            let seconds = junction
-                .velocity
-                .iter()
-                .zip(&self.robot.limits.acceleration)
-                .map(|(v, limit)| v.abs() / limit)
-                .fold(0.0, f64::max);
-            let runout: Vec<_> = junction
-                .position
-                .iter()
-                .zip(&junction.velocity)
-                .map(|(p, v)| p + v * seconds * 0.6)
-                .collect();
-            if self.is_free_runout(&junction.position, &runout) {
-                return Ok(Passage { flying: Some(flying), junction, runout, stopping: Ok(Some(stopping)) });
-            }
-        }
-        Ok(Passage {
-            flying: Some(stopping.clone()),
-            junction: State::at_rest(far.clone()),
-            runout: far,
-            stopping: Ok(Some(stopping)),
-        })
+        let stopping =
+            self.certify_slowing(stopping, &Ends { start: q, goal: End::Joints(&far), terms: &terms })?;
+        self.checker.admit_end(&far, false).map_err(|near| Refusal::Other(describe(&self.checker, near)))?;
+        let stopping = if is_reversed {
+            stopping.spline().reversed().map_err(untimable)?
+        } else {
+            stopping.spline().clone()
+        };
+        let flying = Joining { way: Some(stopping.clone()), junction: State::at_rest(far.clone()) };
+        Ok(Passage { flying, track: Some(track), runout: far, stopping: Ok(Some(stopping)) })
     }
 
-    fn is_free_runout(&mut self, from: &[f64], to: &[f64]) -> bool {
-        let limits = &self.robot.limits;
-        to.iter()
-            .zip(limits.lower.iter().zip(&limits.upper))
-            .all(|(value, (lower, upper))| (lower..=upper).contains(&value))
-            && self.terms.outside_cone(self.robot, to).is_none()
-            && self.checker.prove(&Segment(from, to), &mut Clearance::within(0.0, 0.0)).is_ok()
-            && self.checker.admit_end(to, false).is_ok()
+    /// A line from rest, timed as if to stop the share `exit` of its length beyond its end.
+    fn run_track(
+        &mut self,
+        Track { path, limits: [velocity, acceleration, jerk], .. }: &Track,
+        exit: f64,
+    ) -> Result<BSpline, Refusal> {
+        let limits = RateLimits { velocity: &[*velocity], acceleration: &[*acceleration], jerk: &[*jerk] };
+        let clock = stop_at_corners(1, &[0.0, 1.0 + exit], limits).map_err(untimable)?;
+        let (mut on, mut off, mut share) = (0.0, clock.duration(), [0.0]);
+        for _ in 0..if exit > 0.0 { 30 } else { 0 } {
+            let middle = (on + off) / 2.0;
+            clock.evaluate_into(middle, 0, &mut share);
+            *(if share[0] < 1.0 { &mut on } else { &mut off }) = middle;
+        }
+        let spline = compose(path, &clock, if exit > 0.0 { on } else { off }, 2 * path.rows().len())
+            .map_err(untimable)?;
+        let spline =
+            self.pinned_in_range(&spline, &path.control_points()[..path.dimension()]).map_err(untimable)?;
+        self.onto_limits(spline, if exit > 0.0 { 1.0 / LINE_SHARE } else { 1.0 })
+    }
+
+    /// How a passage is joined. For a line, `exit` is as [`FIRST_EXIT`].
+    pub(super) fn joining(&mut self, passage: &Passage, exit: f64) -> Option<Joining> {
+        let Some(track) = &passage.track else { return Some(passage.flying.clone()) };
+        let way = self.run_track(track, exit).ok()?;
+        let way = if track.is_reversed { way.reversed().ok()? } else { way };
+        Some(Joining {
+            junction: State::on(&way, if track.is_reversed { 0.0 } else { way.duration() }),
+            way: Some(way),
+        })
     }
 }

@@ -8,6 +8,7 @@ use crate::ik::{Effort, PATIENCE, Solver, differ};
 
 /// Rounds of sixteen seeds that are shared among the goals before any solution is settled for.
 const ROUNDS: usize = 4;
+const THOROUGH_ROUNDS: usize = 64;
 /// Solutions of one goal that differ by less than this in every joint lead to much the same motion.
 const SIMILAR: f64 = 0.3;
 /// How often one goal's best solution is slid toward the start, and how often those of a whole list are.
@@ -78,7 +79,11 @@ impl PoseSearch<'_, '_> {
 
     /// Gives each goal whole rounds of seeds, until there is a solution or patience runs out.
     fn seed_each(&mut self) {
-        let rounds = if self.found.is_empty() { ROUNDS.div_ceil(self.goals.len()) } else { 0 };
+        let rounds = match (self.job.is_thorough, self.found.is_empty()) {
+            (true, _) => THOROUGH_ROUNDS.div_ceil(self.goals.len()),
+            (false, true) => ROUNDS.div_ceil(self.goals.len()),
+            (false, false) => 0,
+        };
         for round in 0..PATIENCE.div_ceil(self.goals.len()).max(ROUNDS) {
             for goal in 0..self.goals.len() {
                 if (round >= rounds && goal == 0 && !self.found.is_empty())

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::Job;
 use super::pace::untimable;
-use super::passage::{Passage, compose};
+use super::passage::{Joining, Passage, compose};
 use crate::certificate::{End, Ends, Refusal, certify};
 use crate::terms::Terms;
 use crate::{State, Trajectory};
@@ -134,7 +134,12 @@ impl Job<'_> {
         let flying = self.easing(state)?;
         let junction =
             flying.as_ref().map_or_else(|| state.clone(), |flying| State::on(flying, flying.duration()));
-        Ok(Passage { flying, junction, runout, stopping: stopping.map(Some) })
+        Ok(Passage {
+            flying: Joining { way: flying, junction },
+            track: None,
+            runout,
+            stopping: stopping.map(Some),
+        })
     }
 
     /// Where a velocity is at its limit, or about to be, only full jerk keeps it within. The optimizer

@@ -8,6 +8,7 @@ use rand::Rng;
 use super::Job;
 use super::leg::Leg;
 use super::pace::untimable;
+use super::passage::{FIRST_EXIT, Joining, OTHER_EXITS};
 use super::route::Route;
 use crate::Trajectory;
 use crate::certificate::{End, Ends, Refusal};
@@ -17,6 +18,8 @@ use crate::optimise::Optimiser;
 const MOST_REPAIRS: usize = 5;
 /// A straight move that is within this factor of the least possible time is not worth optimising.
 const STRAIGHT_ENOUGH: f64 = 1.005;
+/// A motion with lines that takes this many times its floor is worth another route.
+const FAR_OFF: f64 = 1.6;
 /// Torque is put in the optimizer's cost if it would slow the motion by this factor more than the rates do.
 const TORQUE_BINDS: f64 = 1.015;
 /// The share of the limits that the optimizer first aims for, where time cannot be scaled afterwards.
@@ -37,50 +40,83 @@ impl<'a> Job<'a> {
         to_beat: f64,
     ) -> Result<Option<Trajectory>, Refusal> {
         let mut best = None;
-        self.was_held_back = !leg.is_plain() || leg.terms.tool.is_some_and(|tool| tool.speed.is_some());
-        if route.len() == 2 && leg.is_plain() {
+        self.was_held_back =
+            leg.terms.moving_start.is_some() || leg.terms.tool.is_some_and(|tool| tool.speed.is_some());
+        if route.len() == 2 {
             best = self.time_with_stops(route, leg).ok();
         }
         let to_beat = best.as_ref().map_or(to_beat, |straight| straight.duration().min(to_beat));
-        if to_beat > leg.floor * STRAIGHT_ENOUGH && !self.deadline.has_passed() {
-            best = self
-                .optimiser(route, leg)
-                .and_then(|mut optimiser| self.optimise(&mut optimiser, leg, to_beat))
-                .or(best);
+        if (to_beat > leg.floor * STRAIGHT_ENOUGH || !leg.is_plain()) && !self.deadline.has_passed() {
+            best = self.blend(route, leg, to_beat).or(best);
         }
+        // With lines, the floor is only an estimate, and another route pays only if this one is far off it.
+        self.was_held_back |=
+            !leg.is_plain() && best.as_ref().is_some_and(|best| best.duration() < FAR_OFF * leg.floor);
         if best.is_none() && to_beat.is_infinite() {
             // A route that was found is never lost: it is proven as it is, and run with a stop at each corner.
-            let route = leg.route_between_stops(route).map_err(Refusal::Other)?;
-            let ends = Ends {
-                start: &route[0],
-                goal: End::Joints(&route[route.len() - 1]),
-                terms: &Default::default(),
-            };
-            let path = self.prove_route(&route, &ends)?;
+            leg.stops().map_err(Refusal::Other)?;
+            let [start, goal] = leg.runouts();
+            let path = self
+                .prove_route(route, &Ends { start, goal: End::Joints(goal), terms: &Default::default() })?;
             best = Some(self.time_with_stops(path.waypoints(), leg)?);
         }
         Ok(best)
     }
 
+    /// Optimises a route. How fast a line is best left depends on where the way goes from there, so
+    /// for each line a few speeds are tried.
+    fn blend(&mut self, route: &Route, leg: &Leg, mut to_beat: f64) -> Option<Trajectory> {
+        let (mut exits, mut best) = ([FIRST_EXIT; 2], None);
+        let mut improves = |job: &mut Self, exits: [f64; 2]| {
+            let ends = [job.joining(&leg.passages[0], exits[0])?, job.joining(&leg.passages[1], exits[1])?];
+            let mut optimiser = job.optimiser(route, &ends)?;
+            let trajectory = job.optimise(&mut optimiser, leg, &ends, to_beat)?;
+            to_beat = trajectory.duration();
+            best = Some(trajectory);
+            Some(())
+        };
+        improves(self, exits);
+        for end in (0..2).filter(|&end| leg.passages[end].track.is_some()) {
+            for exit in OTHER_EXITS {
+                let mut other = exits;
+                other[end] = exit;
+                if !self.deadline.has_passed() && improves(self, other).is_some() {
+                    exits = other;
+                    break;
+                }
+            }
+        }
+        best
+    }
+
     /// A trajectory without search: the straight line, bent out of collision by MPPI.
     pub(super) fn time_by_sampling(&mut self, leg: &Leg, to_beat: f64) -> Option<Trajectory> {
-        let mut optimiser = self.optimiser(&leg.runouts().map(<[f64]>::to_vec).to_vec(), leg)?;
+        let ends = [self.joining(&leg.passages[0], FIRST_EXIT)?, self.joining(&leg.passages[1], FIRST_EXIT)?];
+        let mut optimiser = self.optimiser(&leg.runouts().map(<[f64]>::to_vec).to_vec(), &ends)?;
         optimiser.scout(&mut self.checker, self.random.next_u64())?;
-        self.optimise(&mut optimiser, leg, to_beat)
+        self.optimise(&mut optimiser, leg, &ends, to_beat)
     }
 
     /// None if there is no distance to go.
-    pub(super) fn optimiser(&mut self, route: &Route, leg: &Leg) -> Option<Optimiser<'a>> {
-        let ends = leg.passages.each_ref().map(|passage| &passage.junction);
-        let mut route = [&[ends[0].position.clone()], &route[..], &[ends[1].position.clone()]].concat();
+    pub(super) fn optimiser(&mut self, route: &Route, ends: &[Joining; 2]) -> Option<Optimiser<'a>> {
+        let ends = ends.each_ref().map(|end| &end.junction);
+        let mut route =
+            [std::slice::from_ref(&ends[0].position), &route[..], std::slice::from_ref(&ends[1].position)]
+                .concat();
         route.dedup();
         (route.len() > 1)
             .then(|| Optimiser::along(self.robot, &mut self.checker, &route, ends, self.terms.tool))
     }
 
     /// Optimises and certifies, giving up on a trajectory that is no quicker than `to_beat`.
-    fn optimise(&mut self, optimiser: &mut Optimiser, leg: &Leg, to_beat: f64) -> Option<Trajectory> {
-        let [before, after] = leg.passages.each_ref().map(|passage| passage.flying.as_ref());
+    fn optimise(
+        &mut self,
+        optimiser: &mut Optimiser,
+        leg: &Leg,
+        ends: &[Joining; 2],
+        to_beat: f64,
+    ) -> Option<Trajectory> {
+        let [before, after] = ends.each_ref().map(|end| end.way.as_ref());
         let [lead, tail] = [before, after].map(|part| part.map_or(0.0, BSpline::duration));
         let is_scalable = leg.terms.moving_start.is_none();
         optimiser.run(

@@ -39,12 +39,13 @@ impl Choice {
 }
 
 impl Run<'_> {
-    /// Up to `width` ways through the program, the most promising first: an end for each move.
+    /// Up to `width` ways through the program, the most promising first: the least seconds that its moves
+    /// take, and an end for each.
     pub(super) fn choose_branches(
         &self,
         first: &Stage,
         width: usize,
-    ) -> Result<Vec<Vec<Candidate>>, DeadEnd> {
+    ) -> Result<Vec<(f64, Vec<Candidate>)>, DeadEnd> {
         let _span = tracing::info_span!("branches").entered();
         let (mut choices, mut was_narrowed) =
             (vec![Choice { stage: first.clone(), trail: None, cost: 0.0 }], false);
@@ -60,7 +61,9 @@ impl Run<'_> {
                 }
             }
             if let Some(failure) = failure.filter(|_| next.is_empty()) {
-                let may_be_avoidable = was_narrowed && matches!(failure, Failure::NoSolution(_));
+                let has_line = matches!(step, Step::Move(request) if request.goals.iter().any(|goal| goal.approach.is_some()));
+                let may_be_avoidable =
+                    (was_narrowed || has_line) && matches!(failure, Failure::NoSolution(_));
                 return Err(DeadEnd { failure: step.blame(index, failure), may_be_avoidable });
             }
             next.sort_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -79,9 +82,12 @@ impl Run<'_> {
                     choices.push(choice);
                 }
             }
-            was_narrowed |= choices.len() == width;
+            // A pose has more solutions than any beam has seen.
+            let is_pose = |goal: &crate::Goal| matches!(goal.reach, Reach::Poses(_));
+            was_narrowed |= choices.len() == width
+                || matches!(step, Step::Move(request) if request.goals.iter().any(is_pose));
         }
-        Ok(choices.iter().map(Choice::ends).collect())
+        Ok(choices.iter().map(|choice| (choice.cost, choice.ends())).collect())
     }
 
     fn advance(

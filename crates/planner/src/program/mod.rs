@@ -15,8 +15,10 @@ pub(crate) use stage::Stage;
 const MOST_STEPS: usize = 1000;
 /// How many choices of IK branches are kept at each move: at first, and each time that all were dead ends.
 const WIDTHS: [usize; 3] = [4, 24, 200];
-/// How many whole choices of branches are planned, if the ones before fail.
+/// How many whole choices of branches are planned, while the best so far has failed or takes this many times
+/// the next one's least time.
 const MOST_CHOICES: usize = 3;
+const FAR_OFF: f64 = 1.35;
 
 /// One step of a [`Program`].
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +113,10 @@ pub struct Cycle {
 }
 
 impl Cycle {
+    fn moving_time(&self) -> f64 {
+        self.events.iter().filter(|event| event.kind == "goal").map(|event| event.time - event.start).sum()
+    }
+
     /// The cell as the program leaves it.
     pub fn last_cell(&self) -> &Cell {
         &self.legs[self.legs.len() - 1].0
@@ -152,12 +158,16 @@ impl Cell {
             failure => failure,
         };
         let choices = choices.map_err(|dead_end| excuse(dead_end.failure))?;
-        let mut outcome = run.plan(first.clone(), &choices[0]);
-        for choice in choices.iter().take(MOST_CHOICES).skip(1) {
-            if outcome.is_err() && !run.is_late() {
-                outcome = run.plan(first.clone(), choice).or(outcome);
+        let mut outcome = run.plan(first.clone(), &choices[0].1);
+        for (floor, ends) in choices.iter().take(MOST_CHOICES).skip(1) {
+            let seconds = outcome.as_ref().map_or(f64::INFINITY, Cycle::moving_time);
+            if seconds > FAR_OFF * floor && !run.is_late() {
+                let quicker =
+                    run.plan(first.clone(), ends).ok().filter(|cycle| cycle.moving_time() < seconds);
+                outcome = quicker.map_or(outcome, Ok);
             }
         }
+        outcome.iter_mut().for_each(|cycle| cycle.cut_short |= run.cut_short.get());
         outcome.map_err(excuse)
     }
 }
@@ -191,7 +201,7 @@ impl Run<'_> {
     /// Plans every step, with each move going to its end in `ends`.
     fn plan(&self, mut stage: Stage, ends: &[crate::plan::Candidate]) -> Result<Cycle, Failure> {
         let (mut ends, mut legs, mut events) = (ends.iter(), Vec::new(), Vec::<Event>::new());
-        let (mut cut_short, mut notes) = (self.cut_short.get(), std::mem::take(&mut stage.notes));
+        let (mut cut_short, mut notes) = (false, std::mem::take(&mut stage.notes));
         for (index, step) in self.program.steps.iter().enumerate() {
             let (mut goal_index, mut object) = (None, None);
             let motion = if let Step::Move(request) = step {

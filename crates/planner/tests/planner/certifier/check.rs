@@ -135,5 +135,5 @@ fn nothing_is_certified_among_objects_for_a_robot_without_solids() {
     let swing = spline(3, 2.0, &[[-1.0, 0.0], [1.0, 0.0]]);
     let checked = cell.check(&CheckRequest::default(), &Motion::Spline(swing.clone()));
     crate::common::assert_invalid(checked, &["no collision geometry"]);
-    crate::common::assert_invalid(cell.certify(&Request::default(), swing), &["no collision geometry"]);
+    crate::common::assert_invalid(cell.certify(&request(&swing), swing), &["no collision geometry"]);
 }

@@ -3,6 +3,7 @@
 use argmin::core::{KV, Problem, Solver};
 use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop, held};
 
+use crate::Advanced;
 use crate::sampling::Sampler;
 
 /// The choices of [`Mppi`].
@@ -85,8 +86,6 @@ impl Mppi {
     }
 }
 
-type Advanced = Result<(Iterate, Option<KV>), argmin::core::Error>;
-
 impl<P: Objective> Solver<P, Iterate> for Mppi {
     fn name(&self) -> &str {
         "MPPI"
@@ -106,7 +105,10 @@ impl<P: Objective> Solver<P, Iterate> for Mppi {
     }
 
     fn next_iter(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> Advanced {
-        self.sampler.draw(held(problem)?, self.noise);
+        let problem = held(problem)?;
+        problem.centre_noise(self.sampler.mean());
+        let (points, costs) = self.sampler.scatter(problem, self.noise);
+        problem.costs(points, costs);
         state.outcome.evaluations += self.settings.samples as u64;
         if let Some((point, cost)) = self.sampler.best()
             && cost < state.outcome.cost
@@ -114,7 +116,7 @@ impl<P: Objective> Solver<P, Iterate> for Mppi {
             state.x.copy_from_slice(point);
             state.outcome.cost = cost;
         }
-        self.sampler.recentre(self.settings.temperature);
+        self.sampler.recentre(self.settings.temperature * self.sampler.mean_excess());
         self.noise *= self.settings.noise_decay;
         Ok(self.conclude(state))
     }

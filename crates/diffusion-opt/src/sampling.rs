@@ -29,15 +29,24 @@ impl Sampler {
         Error::check_size("samples", samples, MAX_BATCH / mean.len())?;
         self.random = Pcg64Mcg::seed_from_u64(seed);
         mean.clone_into(&mut self.mean);
-        self.points.resize(samples * mean.len(), 0.0);
-        self.costs.resize(samples, 0.0);
+        self.resize(samples);
         Ok(())
     }
 
-    /// Draws and costs a batch within the bounds, with `spread` times the problem's noise.
+    /// Sets the size of the next batches, to no more than at the reset.
+    pub fn resize(&mut self, samples: usize) {
+        self.points.resize(samples * self.mean.len(), 0.0);
+        self.costs.resize(samples, 0.0);
+    }
+
+    pub fn mean(&self) -> &[f64] {
+        &self.mean
+    }
+
+    /// Draws a batch within the bounds, with `spread` times the problem's noise. The caller writes its costs.
     ///
     /// The first sample is the mean itself: in many dimensions it is far better than any draw.
-    pub fn draw(&mut self, problem: &mut impl Objective, spread: f64) {
+    pub fn scatter(&mut self, problem: &mut impl Objective, spread: f64) -> (&[f64], &mut [f64]) {
         for (index, point) in self.points.chunks_exact_mut(self.mean.len()).enumerate() {
             if index == 0 {
                 point.copy_from_slice(&self.mean);
@@ -53,7 +62,7 @@ impl Sampler {
                 bounds.clip(point);
             }
         }
-        problem.costs(&self.points, &mut self.costs);
+        (&self.points, &mut self.costs)
     }
 
     /// The sample of least cost, if any has a finite one.
@@ -61,17 +70,30 @@ impl Sampler {
         defined(&self.points, &self.costs).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// Moves the mean to the samples' average, weighted by exp(−cost / (`temperature` × scale)).
-    ///
-    /// The scale is the mean excess of the costs over their least, so that the cost's unit does not matter.
-    pub fn recentre(&mut self, temperature: f64) {
+    /// The average of a function of the finite costs.
+    fn average(&self, term: impl Fn(f64) -> f64) -> f64 {
+        let costs = || self.costs.iter().copied().filter(|cost| cost.is_finite());
+        let count = costs().count() as f64;
+        costs().map(|cost| term(cost) / count).sum()
+    }
+
+    /// The mean excess of the costs over their least.
+    pub fn mean_excess(&self) -> f64 {
+        self.best().map_or(0.0, |(_, least)| self.average(|cost| cost - least))
+    }
+
+    /// The standard deviation of the costs.
+    pub fn deviation(&self) -> f64 {
+        let mean = self.average(|cost| cost);
+        self.average(|cost| (cost - mean).powi(2)).sqrt()
+    }
+
+    /// Moves the mean to the samples' average, weighted by exp(−cost / `scale`).
+    pub fn recentre(&mut self, scale: f64) {
         let Some((_, least)) = self.best() else { return };
-        let samples = || defined(&self.points, &self.costs);
-        let count = samples().count() as f64;
-        let scale: f64 = samples().map(|(_, cost)| (cost - least) / count).sum();
         let mut total = 0.0;
-        for (point, cost) in samples() {
-            let weight = if cost == least { 1.0 } else { ((least - cost) / scale / temperature).exp() };
+        for (point, cost) in defined(&self.points, &self.costs) {
+            let weight = if cost == least { 1.0 } else { ((least - cost) / scale).exp() };
             if weight > 0.0 {
                 total += weight;
                 let share = weight / total;

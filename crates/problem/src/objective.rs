@@ -34,6 +34,13 @@ pub trait Objective {
         }
     }
 
+    /// As [`costs`](Self::costs), with how far each point breaks constraints that need not be smooth.
+    /// A point is feasible where that is not above zero. Only solvers that say so read it.
+    fn costs_and_violations(&mut self, points: &[f64], costs: &mut [f64], violations: &mut [f64]) {
+        self.costs(points, costs);
+        violations.fill(0.0);
+    }
+
     /// Multiplies `vector` by a positive definite estimate of the inverse Hessian, at the point last
     /// given to [`evaluate`](Self::evaluate). Returns false, with `vector` untouched, if there is none.
     fn precondition(&mut self, _vector: &mut [f64]) -> bool {
@@ -43,6 +50,9 @@ pub trait Objective {
     /// Maps independent standard normal numbers, linearly, to a perturbation that suits the problem:
     /// a smooth one for a trajectory, say.
     fn shape_noise(&mut self, _noise: &mut [f64]) {}
+
+    /// Tells it the point that the next noise will be added to, for a shape that depends on the place.
+    fn centre_noise(&mut self, _mean: &[f64]) {}
 }
 
 impl<T: Objective + ?Sized> Objective for &mut T {
@@ -60,6 +70,12 @@ impl<T: Objective + ?Sized> Objective for &mut T {
     }
     fn costs(&mut self, points: &[f64], costs: &mut [f64]) {
         (**self).costs(points, costs);
+    }
+    fn costs_and_violations(&mut self, points: &[f64], costs: &mut [f64], violations: &mut [f64]) {
+        (**self).costs_and_violations(points, costs, violations);
+    }
+    fn centre_noise(&mut self, mean: &[f64]) {
+        (**self).centre_noise(mean);
     }
     fn precondition(&mut self, vector: &mut [f64]) -> bool {
         (**self).precondition(vector)

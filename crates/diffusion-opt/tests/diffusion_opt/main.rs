@@ -1,5 +1,7 @@
 //! MPPI, as its users see it.
 
+mod diffusion;
+
 use diffusion_opt::problem::{Objective, from_fn};
 use diffusion_opt::{Error, Mppi, MppiSettings, Stop};
 use testbed::{Conformance, Family};

@@ -45,6 +45,14 @@ impl BSpline {
         Self::new(degree, vec![0.0; 2 * (degree + 1)], point.len(), point.repeat(degree + 1))
     }
 
+    /// One polynomial from time 0 to `duration`, with a row of Bernstein coefficients for each power.
+    ///
+    /// It is the spline of one piece. Its coefficients bound it, and are far better conditioned than powers of time.
+    pub fn polynomial(dimension: usize, coefficients: Vec<f64>, duration: f64) -> Result<Self, Error> {
+        let rows = count_rows("coefficients", &coefficients, dimension)?;
+        Self::new(rows - 1, [vec![0.0; rows], vec![duration; rows]].concat(), dimension, coefficients)
+    }
+
     /// The degree of each polynomial piece.
     pub fn degree(&self) -> usize {
         self.degree

@@ -122,3 +122,12 @@ proptest! {
         assert_near(&restored, &spline.evaluate(t, 1), 1e-11 * scale_of(&spline, 1));
     }
 }
+
+#[test]
+fn a_polynomial_is_in_the_bernstein_basis() {
+    // 3 s² (1 − s), where s = t / 2.
+    let cubic = BSpline::polynomial(1, vec![0.0, 0.0, 1.0, 0.0], 2.0).unwrap();
+    assert!((cubic.evaluate(0.5, 0)[0] - 3.0 * 0.0625 * 0.75).abs() < 1e-15);
+    assert!(BSpline::polynomial(1, Vec::new(), 1.0).is_err());
+    assert!(BSpline::polynomial(1, vec![0.0, 1.0], -1.0).is_err());
+}

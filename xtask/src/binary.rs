@@ -105,6 +105,7 @@ impl Binary {
             Job::Plan => &["plan"],
             Job::Path => &["plan", "--path-only"],
             Job::Ik => &["ik"],
+            Job::Follow => &["follow"],
         };
         let log = NamedTempFile::new()?;
         let began = Instant::now();

@@ -35,6 +35,13 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Run the tool along a path at constant speed, within a tolerance
+    Follow {
+        /// A task with a `follow` table, or a .jsonl batch of them
+        task: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Show a robot's joints, limits, frames, solids and ignored pairs
     Inspect {
         /// A URDF, a xacro file, a robot file, a task, or a built-in robot's name

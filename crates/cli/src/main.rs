@@ -29,7 +29,11 @@ fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Plan { task, path_only, options } => run(Input::File(task), planning(path_only), options),
         Command::Ik { task, options } => run(Input::File(task), Job::Ik, options),
+        Command::Follow { task, options } => run(Input::File(task), Job::Follow, options),
         Command::Check { task, trajectory, from, options } => check::run(&task, &trajectory, from, options),
+        Command::Demo { name, path_only: false, options } if name.follows_a_path() => {
+            run(Input::Example(name), Job::Follow, options)
+        }
         Command::Demo { name, path_only, options } => run(Input::Example(name), planning(path_only), options),
         Command::Example { name, dir } => example::write(name, &dir).map(|()| ExitCode::SUCCESS),
         Command::Inspect { robot } => Ok(inspect::run(&robot)),

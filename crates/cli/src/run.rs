@@ -36,7 +36,8 @@ pub fn run(input: Input, job: Job, options: Options) -> Result<ExitCode, Error> 
         Input::Example(_) => None,
     };
     let batch = file.filter(|path| Format::of(path) == Some(Format::JsonLines));
-    let exportable = if job == Job::Plan { Exportable::Trajectories } else { Exportable::Rows };
+    let exportable =
+        if matches!(job, Job::Plan | Job::Follow) { Exportable::Trajectories } else { Exportable::Rows };
     let (mut session, runner) = Session::open(job, options, file.as_slice(), batch, exportable)?;
     let unpacked;
     let records: Box<dyn Iterator<Item = Record> + Send> = match &input {

@@ -148,6 +148,15 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Resul
             row(out, "path", format_args!("{count} waypoints, {length:.3} long in joint space"))?;
             path.goal_index
         }
+        Solution::Follow(followed) => {
+            let ([begin, end], speed) = (followed.process_window, followed.speed * 1e3);
+            row(out, "motion", format_args!("{:.3} s", followed.motion.duration()))?;
+            row(out, "on path", format_args!("from {begin:.3} s to {end:.3} s, at {speed:.1} mm/s"))?;
+            // A proven upper bound is rounded up.
+            let error = (followed.motion.certificate().path_error.unwrap_or_default() * 1e6).ceil() / 1e3;
+            row(out, "path error", format_args!("at most {error:.3} mm"))?;
+            0
+        }
         Solution::Ik(found) => {
             found
                 .solutions

@@ -5,6 +5,7 @@ use kin::Frame;
 use lanes::Vec3;
 use nalgebra::Vector3;
 
+use crate::follow::Process;
 use crate::limits::check_values;
 use crate::tool::{Cone, ToolLimits, angle_of, body_pose};
 use crate::{Goal, Keep, Reach, Request, Robot, State};
@@ -60,9 +61,16 @@ pub(crate) struct Terms {
     pub(crate) lines: [Option<Line>; 2],
     /// The pairs that may touch throughout, if the robot stands still.
     pub(crate) standing_contacts: Vec<Pair>,
+    /// The path that the tool follows.
+    pub(crate) process: Option<Process>,
 }
 
 impl Terms {
+    /// Only a process path without ramps does not.
+    pub(crate) fn ends_at_rest(&self) -> bool {
+        self.process.as_ref().is_none_or(|process| process.has_ramps)
+    }
+
     /// Those that hold whichever goal is chosen. `start` is the request's, moved into range.
     pub(crate) fn of(
         robot: &Robot,
@@ -169,7 +177,7 @@ fn tool_limits(robot: &Robot, request: &Request) -> Result<Option<ToolLimits>, S
     }))
 }
 
-fn unit(key: &str, vector: Vector3<f64>) -> Result<Vec3<f64>, String> {
+pub(crate) fn unit(key: &str, vector: Vector3<f64>) -> Result<Vec3<f64>, String> {
     let unit = vector.try_normalize(1e-9).filter(|unit| unit.norm() > 0.5);
     unit.map(Vec3::from).ok_or_else(|| format!("{key} must be finite and not zero"))
 }

@@ -13,6 +13,7 @@
 
 mod error;
 mod fault;
+mod follow;
 mod format;
 mod goal;
 mod joints;
@@ -35,6 +36,7 @@ mod task;
 mod terms;
 
 pub use error::{Error, Origin, unknown_name};
+pub use follow::{FollowSpec, Vectors};
 pub use format::{Format, MAX_BYTES, MAX_DEPTH};
 pub use goal::{GoalSpec, PoseGoalSpec, ReachSpec};
 pub use joints::{ByJoint, LimitSpec, LimitsSpec};

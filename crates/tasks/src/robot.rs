@@ -126,7 +126,7 @@ pub(crate) struct RobotKeys {
     name: Option<String>,
     /// A URDF file, or one ending in .xacro.
     urdf: Option<PathBuf>,
-    /// A built-in robot: panda or ur5e.
+    /// A built-in robot: panda or ur5e, or the examples' planar or positioner.
     model: Option<String>,
     /// An SRDF file, for its groups, named states and disabled pairs.
     srdf: Option<PathBuf>,

@@ -14,7 +14,8 @@ use crate::step::hand_down;
 use crate::table::{Table, at_most_one, deserialize_as_table};
 use crate::terms::keys_with_terms;
 use crate::{
-    ByJoint, GoalSpec, Robots, SceneSpec, Source, State, StepSpec, Takeover, TermsSpec, unknown_name,
+    ByJoint, FollowSpec, GoalSpec, Robots, SceneSpec, Source, State, StepSpec, Takeover, TermsSpec,
+    unknown_name,
 };
 
 /// The most solutions that an `ik` task may ask for.
@@ -55,6 +56,8 @@ pub struct Task {
     pub solutions: usize,
     /// Where `plan` gets its first path.
     pub seeding: SeedingSpec,
+    /// The path of a `follow` task, which has no goals.
+    pub follow: Option<FollowSpec>,
 }
 
 /// The stage that finds a first path.
@@ -98,6 +101,7 @@ impl Task {
         self.robot.iter_mut().for_each(|robot| anchor_source(robot, file));
         self.scene.iter_mut().for_each(|scene| anchor_source(scene, file));
         self.takeover.iter_mut().for_each(|takeover| anchor(&mut takeover.trajectory, file));
+        self.follow.iter_mut().for_each(|follow| follow.anchor(file));
         self.request.iter_mut().for_each(|request| anchor(request, file));
     }
 }
@@ -129,12 +133,14 @@ keys_with_terms!(TaskKeys {
     solutions: Option<Whole>,
     /// Where `plan` gets its first path.
     seeding: Option<SeedingSpec>,
+    /// A process path, in place of `goal`.
+    follow: Option<FollowSpec>,
 });
 
 impl Table for Task {
     type Keys = TaskKeys;
     const EXPECTED: &str = "one task, as a table (a batch is a .jsonl file)";
-    const RESERVED: &[&str] = &["waypoints", "pareto", "demonstration", "adapt", "follow", "pin_start"];
+    const RESERVED: &[&str] = &["waypoints", "pareto", "demonstration", "adapt"];
 
     fn from_keys(mut keys: TaskKeys) -> Result<Self, String> {
         let mut terms = keys.take_terms()?;
@@ -142,14 +148,24 @@ impl Table for Task {
             ("goal", keys.goal.as_ref().map(drop)),
             ("request", keys.request.as_ref().map(drop)),
             ("steps", keys.steps.as_ref().map(drop)),
+            ("follow", keys.follow.as_ref().map(drop)),
         ])?;
+        let has_rates = keys.start_velocity.is_some() || keys.start_acceleration.is_some();
+        let is_for_plan =
+            has_rates || matches!(keys.start, Some(Start::On(_))) || terms != TermsSpec::default();
+        if keys.follow.is_some() && is_for_plan {
+            return Err(
+                "`follow` takes no moving start, and none of a move's terms, such as `speed_scale` or `keep`"
+                    .into(),
+            );
+        }
         if let Some(steps) = &mut keys.steps {
             hand_down(std::mem::take(&mut terms), steps)?;
         }
         let (start, takeover) = match keys.start {
             None => (None, None),
             Some(Start::At(state)) => (Some(state), None),
-            Some(Start::On(_)) if keys.start_velocity.is_some() || keys.start_acceleration.is_some() => {
+            Some(Start::On(_)) if has_rates => {
                 return Err("`start.trajectory` gives the start's rates; leave out `start_velocity` and `start_acceleration`".into());
             }
             Some(Start::On(takeover)) => (None, Some(takeover)),
@@ -176,6 +192,7 @@ impl Table for Task {
             goal_is_list: is_list,
             solutions: solutions as usize,
             seeding: keys.seeding.unwrap_or_default(),
+            follow: keys.follow,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod bin_picking;
 mod demands;
+pub mod follow;
 pub mod footprint;
 mod goal_lists;
 mod ik;
@@ -173,6 +174,14 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     all.push(("growth/edits".into(), Box::new(footprint::edits)));
     all.push(("jobs/tending".into(), Box::new(tending::measure)));
     all.push(("jobs/bin-picking".into(), Box::new(bin_picking::measure)));
+    all.push(("follow/spray".into(), Box::new(follow::spray)));
+    all.push(("follow/growth".into(), Box::new(follow::growth)));
+    if let Some(folder) = follow::blade_folder() {
+        all.push((
+            "follow/blade".into(),
+            Box::new(move |session, name| follow::blade(session, name, &folder)),
+        ));
+    }
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));

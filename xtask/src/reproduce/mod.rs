@@ -2,6 +2,7 @@
 //!
 //! To add an experiment, write a module with a `measure` function, and list it in [`EXPERIMENTS`].
 
+mod blade;
 mod collision_free_ik;
 mod ik_solvers;
 mod runs;
@@ -19,11 +20,12 @@ use crate::table::Table;
 
 type Measure = fn(&mut Report) -> Result<()>;
 
-const EXPERIMENTS: [(&str, Measure); 4] = [
+const EXPERIMENTS: [(&str, Measure); 5] = [
     ("ik-solvers", ik_solvers::measure),
     ("collision-free-ik", collision_free_ik::measure),
     ("trajectory-solvers", trajectory_solvers::measure),
     ("seeding", seeding::measure),
+    ("blade", blade::measure),
 ];
 
 #[derive(clap::Args)]

@@ -4,6 +4,7 @@ mod bad_input;
 mod batches;
 mod cells;
 mod exports;
+mod follow;
 mod jobs;
 mod outputs;
 mod programs;

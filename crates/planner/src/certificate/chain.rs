@@ -54,8 +54,10 @@ impl Trajectory {
     /// This motion and then `next`, if that begins at rest just where this ends. Such a join leaves every
     /// piece as it was, so each proof still holds, in the cell that it was made in.
     pub(crate) fn then(&self, next: &Self) -> Option<Self> {
-        let meet =
-            self.spline.rows().last() == next.spline.rows().next() && next.terms.moving_start.is_none();
+        let meet = self.spline.rows().last() == next.spline.rows().next()
+            && next.terms.moving_start.is_none()
+            && self.terms.ends_at_rest()
+            && next.terms.ends_at_rest();
         let spline = self.spline.then(&next.spline).ok().filter(|_| meet)?;
         Some(Self {
             spline,
@@ -96,9 +98,13 @@ impl Certificate {
         for (peak, later) in [position, velocity, acceleration, jerk, effort].into_iter().zip(later) {
             *peak = peak.take().into_iter().chain(later).max_by(|a: &PeakUse, b| a.share.total_cmp(&b.share));
         }
-        for (peak, later) in
-            [(&mut self.tool_angle, next.tool_angle), (&mut self.tool_speed, next.tool_speed)]
-        {
+        for (peak, later) in [
+            (&mut self.tool_angle, next.tool_angle),
+            (&mut self.tool_speed, next.tool_speed),
+            (&mut self.path_error, next.path_error),
+            (&mut self.side_angle, next.side_angle),
+            (&mut self.up_angle, next.up_angle),
+        ] {
             *peak = peak.iter().copied().chain(later).reduce(f64::max);
         }
         self

@@ -27,7 +27,7 @@ pub(crate) struct Ends<'a> {
     pub(crate) terms: &'a Terms,
 }
 
-/// What is asked of a motion's ends. It always ends at rest.
+/// What is asked of a motion's ends. It ends at rest, unless it is a process path without ramps.
 #[derive(Clone, Copy)]
 pub(crate) struct Demands<'a> {
     /// Where it begins: at rest, unless the terms say otherwise. If absent, it may begin in any state.
@@ -83,7 +83,7 @@ impl Demands<'_> {
         nearest.map_or(Ok(None), Err)
     }
 
-    fn same(
+    pub(super) fn same(
         &self,
         robot: &Robot,
         condition: &'static str,
@@ -145,7 +145,8 @@ pub(super) fn goal(case: &mut Case) -> Result<(), Refusal> {
 impl Case<'_, '_> {
     /// Whether derivative `order` must be zero at the start (0) or the end (1), whatever the limits.
     pub(super) fn must_rest(&self, end: usize, order: usize) -> bool {
-        let is_bound = self.curve.is_timed && (end == 1 || self.demands.starts_at_rest());
+        let is_bound =
+            self.curve.is_timed && [self.demands.starts_at_rest(), self.demands.terms.ends_at_rest()][end];
         is_bound && (self.demands.is_result || order == 1 && !self.curve.straight_ends[end])
     }
 }

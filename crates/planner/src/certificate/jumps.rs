@@ -21,7 +21,8 @@ pub(super) fn none<const ORDER: usize>(case: &mut Case) -> Result<(), Refusal> {
     let seams = curve.seams().iter().filter(|seam| seam.continuity < ORDER as i32);
     let seams = seams.map(|seam| (breaks[seam.piece], [Some(seam.piece - 1), Some(seam.piece)]));
     let start = (ORDER > 0 && case.demands.starts_at_rest()).then_some((breaks[0], [None, Some(0)]));
-    let end = (ORDER > 0).then_some((curve.end(), [Some(breaks.len() - 2), None]));
+    let end = (ORDER > 0 && case.demands.terms.ends_at_rest())
+        .then_some((curve.end(), [Some(breaks.len() - 2), None]));
     // Where the exact rule of `ends::at_rest` applies, it has the say.
     let ends = [start, end].into_iter().zip(0..).filter(|&(_, end)| !case.must_rest(end, ORDER));
 

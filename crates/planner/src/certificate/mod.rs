@@ -10,6 +10,7 @@ mod fault;
 mod jumps;
 mod limits;
 mod path;
+mod process;
 mod tool;
 mod torque;
 
@@ -62,6 +63,15 @@ pub struct Certificate {
     /// Where it has a limit: an upper bound on the tool's speed, in m/s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_speed: Option<f64>,
+    /// On a process path: an upper bound on the tool's distance from where it should be, in metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_error: Option<f64>,
+    /// As `tool_angle`, for a process path's side axis.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side_angle: Option<f64>,
+    /// An upper bound on the angle between a process path's direction and straight down, in radians.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up_angle: Option<f64>,
     /// The pairs that were not checked on a straight retreat or approach.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub allowed_contacts: Vec<AllowedContact>,
@@ -229,6 +239,7 @@ const CONDITIONS: &[Condition] = &[
     tool::within_cone,
     tool::straight::<0>,
     tool::straight::<1>,
+    process::on_path,
     clearance::kept,
 ];
 

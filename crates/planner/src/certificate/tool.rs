@@ -24,8 +24,9 @@ const MOST_INTERVALS: usize = 4096;
 type Bound = Enclosure<f64>;
 
 /// Over one interval: the bodies' poses, and the joints' velocities.
-struct Enclosed<'a> {
-    poses: &'a [Pose<Bound>],
+pub(super) struct Enclosed<'a> {
+    pub(super) times: [f64; 2],
+    pub(super) poses: &'a [Pose<Bound>],
     velocities: &'a [Bound],
 }
 
@@ -43,7 +44,7 @@ fn constant(vector: Vec3<f64>) -> Vec3<Bound> {
 
 /// Proves that some vectors stay shorter than 1 between two times, and returns a bound on their
 /// greatest length. Otherwise: when which one is too long, and a length that it reaches.
-fn prove_short<const COUNT: usize>(
+pub(super) fn prove_short<const COUNT: usize>(
     robot: &Robot,
     curve: &Curve,
     [first, last]: [f64; 2],
@@ -66,7 +67,10 @@ fn prove_short<const COUNT: usize>(
         robot.tree().forward::<Bound>((), &states[0], &mut poses);
         let (middle, mut most) = ((from + to) / 2.0, 0.0_f64);
         for (index, [low, high]) in
-            vectors(Enclosed { poses: &poses, velocities: &states[1] }).map(lengths).into_iter().enumerate()
+            vectors(Enclosed { times: [from, to], poses: &poses, velocities: &states[1] })
+                .map(lengths)
+                .into_iter()
+                .enumerate()
         {
             if low > 1.0 || !high.is_finite() || (work_left == 0 && high + ROUNDING > 1.0) {
                 return Err((middle, index, low.max(1.0)));
@@ -83,7 +87,7 @@ fn prove_short<const COUNT: usize>(
     Ok(peak)
 }
 
-fn fault(condition: &'static str, curve: &Curve, at: f64, excess: f64, what: String) -> Refusal {
+pub(super) fn fault(condition: &'static str, curve: &Curve, at: f64, excess: f64, what: String) -> Refusal {
     Fault {
         at: Some(at),
         excess: Some(excess),

@@ -65,17 +65,24 @@ impl Cell {
     fn export_with(&self, trajectory: &Trajectory, fades: &[Fade]) -> Result<Export, Failure> {
         let _span = tracing::info_span!("export").entered();
         let (spline, terms) = (trajectory.spline(), &trajectory.terms);
+        if !terms.ends_at_rest() {
+            return Err(invalid("a controller's points must end at rest, so this path needs `ramps`"));
+        }
         let robot = self.robot_under(terms.speed_scale)?;
         let ends = [f64::MIN, f64::MAX].map(|time| spline.evaluate(time, 0));
         self.check_ends(&ends)?;
         let mut checker = self.checker();
         terms.admit_ends(&mut checker, [&ends[0], &ends[1]]);
-        let demands = Demands { start: Some(&ends[0]), goals: &[], is_result: true, terms };
         let start = terms.moving_start.clone().unwrap_or_else(|| State::at_rest(ends[0].clone()));
         let (duration, is_exact) = (spline.duration(), spline.degree() <= 5);
         let seconds = |(share, least): (f64, f64)| (share * duration).max(least);
         let (mut stretched, mut doublings) = (spline.clone(), 0);
         loop {
+            let mut terms = terms.clone();
+            if let Some(process) = &mut terms.process {
+                process.window = process.window.map(|time| time * stretched.duration() / duration);
+            }
+            let demands = Demands { start: Some(&ends[0]), goals: &[], is_result: true, terms: &terms };
             let parts = if is_exact { 1 } else { MOST_PARTS.min(1 << (doublings / 2)) };
             let sampled = Points::at_knots(&stretched, parts).map_err(invalid)?;
             let mut refusal = Refusal::Other("it does not end where the trajectory does".into());

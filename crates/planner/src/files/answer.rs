@@ -7,7 +7,7 @@ use curves::BSpline;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::LoadedRobot;
-use crate::{Certificate, Cycle, Event, Failure, IkSolutions, Plan, ProvenPath, Trajectory};
+use crate::{Certificate, Cycle, Event, Failure, Followed, IkSolutions, Plan, ProvenPath, Trajectory};
 
 /// The result of one task. It serialises to one record of a results file.
 #[derive(Clone, Debug)]
@@ -42,6 +42,7 @@ pub enum Solution {
     Cycle(Cycle),
     Path(Plan<ProvenPath>),
     Ik(IkSolutions),
+    Follow(Followed),
 }
 
 /// How a task ended, from best to worst.
@@ -98,6 +99,7 @@ impl Solution {
         let (Self::Plan(Plan { cut_short, .. })
         | Self::Cycle(Cycle { cut_short, .. })
         | Self::Path(Plan { cut_short, .. })
+        | Self::Follow(Followed { cut_short, .. })
         | Self::Ik(IkSolutions { cut_short, .. })) = self;
         *cut_short
     }
@@ -107,6 +109,7 @@ impl Solution {
         let (Self::Plan(Plan { notes, .. })
         | Self::Cycle(Cycle { notes, .. })
         | Self::Path(Plan { notes, .. })
+        | Self::Follow(Followed { notes, .. })
         | Self::Ik(IkSolutions { notes, .. })) = self;
         notes
     }
@@ -121,6 +124,7 @@ impl Solution {
         let (Self::Plan(Plan { notes, .. })
         | Self::Cycle(Cycle { notes, .. })
         | Self::Path(Plan { notes, .. })
+        | Self::Follow(Followed { notes, .. })
         | Self::Ik(IkSolutions { notes, .. })) = self;
         notes
     }
@@ -128,7 +132,9 @@ impl Solution {
     /// The timed motion, if there is one.
     pub fn trajectory(&self) -> Option<&Trajectory> {
         match self {
-            Self::Plan(Plan { motion, .. }) | Self::Cycle(Cycle { motion, .. }) => Some(motion),
+            Self::Plan(Plan { motion, .. })
+            | Self::Cycle(Cycle { motion, .. })
+            | Self::Follow(Followed { motion, .. }) => Some(motion),
             Self::Path(_) | Self::Ik(_) => None,
         }
     }
@@ -157,6 +163,14 @@ impl Solution {
             Self::Path(Plan { motion, goal_index, rejected_goals, .. }) => {
                 record.serialize_entry("waypoints", motion.waypoints())?;
                 Some((goal_index, rejected_goals))
+            }
+            Self::Follow(Followed { motion, process_window, speed, .. }) => {
+                record.serialize_entry("duration", &motion.duration())?;
+                record.serialize_entry("process_window", process_window)?;
+                record.serialize_entry("speed", speed)?;
+                optional(record, "path_error", motion.certificate().path_error)?;
+                record.serialize_entry("spline", &SplineRecord::of(motion.spline()))?;
+                None
             }
             Self::Ik(found) => {
                 record.serialize_entry("solutions", &found.solutions)?;

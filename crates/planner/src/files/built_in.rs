@@ -28,6 +28,18 @@ const ROBOTS: &[BuiltInRobot] = &[
         srdf: include_str!("../../assets/ur5e.srdf"),
         tool: "tool0",
     },
+    BuiltInRobot {
+        name: "planar",
+        urdf: include_str!("../../assets/planar.urdf"),
+        srdf: include_str!("../../assets/base_to_tool.srdf"),
+        tool: "tool",
+    },
+    BuiltInRobot {
+        name: "positioner",
+        urdf: include_str!("../../assets/positioner.urdf"),
+        srdf: include_str!("../../assets/base_to_tool.srdf"),
+        tool: "tool",
+    },
 ];
 
 /// Whether `model` may be this.
@@ -92,6 +104,24 @@ pub const EXAMPLES: &[Example] = &[
         task: include_str!("../../assets/bin-picking.toml"),
         generate: Some(bin_picking::generate),
     },
+    Example {
+        name: "blade",
+        about: "One planar arm sprays the edge of a blade that another holds",
+        task: include_str!("../../assets/blade.toml"),
+        generate: None,
+    },
+    Example {
+        name: "spray",
+        about: "Two UR5e arms spray a 3-D edge, as fast as they can",
+        task: include_str!("../../assets/spray.toml"),
+        generate: None,
+    },
+    Example {
+        name: "weld",
+        about: "A UR5e and a positioner weld a closed seam, kept flat, at 12 mm/s",
+        task: include_str!("../../assets/weld.toml"),
+        generate: None,
+    },
 ];
 
 impl Example {
@@ -99,6 +129,11 @@ impl Example {
     pub fn named(name: &str) -> Result<&'static Self, Failure> {
         let unknown = || invalid(unknown_name("example", name, EXAMPLES.iter().map(|example| example.name)));
         EXAMPLES.iter().find(|example| example.name == name).ok_or_else(unknown)
+    }
+
+    /// Whether it is for [`Job::Follow`](super::Job::Follow).
+    pub fn follows_a_path(&self) -> bool {
+        Record::new(self.name, Format::Toml, self.task).parse().is_ok_and(|task| task.follow.is_some())
     }
 
     /// The name and the text of each of its files. The task is the first.

@@ -14,9 +14,9 @@ use crate::{Event, Export, Failure, Fault, Member, Robot};
 /// What a solution is written as, besides JSON.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExportFormat {
-    /// A table. A trajectory is sampled at this rate in hertz, or else has the points of [`Cell::export`].
+    /// A table. A trajectory is sampled at this rate in hertz, or else has the points of [`Cell::export`](crate::Cell::export).
     Csv(Option<f64>),
-    /// A ROS `JointTrajectory` with the points of [`Cell::export`].
+    /// A ROS `JointTrajectory` with the points of [`Cell::export`](crate::Cell::export).
     Yaml,
 }
 
@@ -68,7 +68,7 @@ impl Runner {
             |label, rows| formats.iter().map(|&format| row_files(robot, format, label, rows)).collect();
         let files = match solution {
             _ if formats.is_empty() => Ok(Vec::new()),
-            Solution::Plan(_) | Solution::Cycle(_) => {
+            Solution::Plan(_) | Solution::Cycle(_) | Solution::Follow(_) => {
                 self.timed_files(record, solution, loaded, formats, &mut answer.export_events)
             }
             Solution::Path(path) => untimed("waypoint", path.motion.waypoints()),
@@ -94,6 +94,10 @@ impl Runner {
         let mut task = record.parse().map_err(invalid)?;
         let inputs = self.inputs(&mut task)?;
         let cell = self.cell(&mut task, &inputs, &mut None, &mut Vec::new())?;
+        // Samples of a process path are judged on limits and clearance alone. Its `start` may be only a seed.
+        if task.follow.take().is_some() {
+            task.start = None;
+        }
         let (motion, mut notes) =
             (solution.trajectory().ok_or_else(|| invalid("the result has no timing"))?, Vec::new());
         let files_in = |&format: &ExportFormat| {

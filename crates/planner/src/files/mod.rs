@@ -20,6 +20,7 @@ mod cloud;
 mod compose;
 mod documents;
 mod export;
+mod follow;
 mod geometry;
 mod held;
 mod inspect;

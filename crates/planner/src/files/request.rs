@@ -57,6 +57,7 @@ pub(super) fn actions(step: &StepSpec, request: impl FnOnce() -> Request) -> imp
 }
 
 pub(super) fn check(task: &Task, robot: &LoadedRobot) -> Result<CheckRequest, Failure> {
+    refuse_path(task)?;
     let start = start(task, robot)?;
     let rates = |key: &str, given: &Option<ByJoint>| match given {
         None => Ok(None),
@@ -86,7 +87,14 @@ pub(super) fn ik(task: &Task, robot: &LoadedRobot) -> Result<IkRequest, Failure>
     })
 }
 
+fn refuse_path(task: &Task) -> Result<(), Failure> {
+    task.follow
+        .as_ref()
+        .map_or(Ok(()), |_| Err(invalid("a task with `follow` is only for `elbowroom follow`")))
+}
+
 fn need_goal(task: &Task) -> Result<(), Failure> {
+    refuse_path(task)?;
     if task.goals.is_empty() && task.steps.is_empty() {
         Err(invalid("the task has no `goal`"))
     } else {

@@ -13,7 +13,7 @@ use super::moveit::{self, Adjustments, Frames};
 use super::numbering::Numbering;
 use super::robot::RobotFiles;
 use super::scene::Shapes;
-use super::{Answer, LoadedRobot, OnInput, Solution, Work, invalid, invalid_at, request, takeover};
+use super::{Answer, LoadedRobot, OnInput, Solution, Work, follow, invalid, invalid_at, request, takeover};
 use crate::limits::check_values;
 use crate::{Cell, Failure};
 
@@ -28,6 +28,8 @@ pub enum Job {
     Path,
     /// Joint values for a pose: [`Cell::ik`].
     Ik,
+    /// A process path: [`Cell::follow`].
+    Follow,
 }
 
 /// Values that replace each task's own.
@@ -128,6 +130,9 @@ impl Runner {
     }
 
     fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
+        if self.job == Job::Follow {
+            return cell.follow(&follow::to_request(task, &inputs.robot)?).map(Solution::Follow);
+        }
         if self.job == Job::Ik {
             return cell.ik(&request::ik(task, &inputs.robot)?).map(Solution::Ik);
         }
@@ -154,6 +159,8 @@ impl Runner {
         let read = || on_own_pool(|| RobotFiles::read(&source, &self.on_input)).map(Arc::new);
         let files = self.robot_files.get(&source, read)?;
         let request = request.transpose().map_err(invalid)?;
+
+        follow::read_files(task, &self.on_input)?;
 
         let empty = SceneSpec::default();
         let context = &scene.as_deref().unwrap_or(&empty).context;

@@ -187,7 +187,7 @@ impl Cell {
 }
 
 /// The given seed moved into range, or else the middle of the ranges.
-fn seed_in_range(robot: &Robot, start: Option<&[f64]>) -> Vec<f64> {
+pub(crate) fn seed_in_range(robot: &Robot, start: Option<&[f64]>) -> Vec<f64> {
     let seed = |joint: usize| {
         let (lower, upper) = (robot.limits.lower[joint], robot.limits.upper[joint]);
         let middle = if (upper - lower).is_finite() { (lower + upper) / 2.0 } else { 0.0 };

@@ -4,6 +4,7 @@ mod certifier;
 mod common;
 mod files;
 mod files_batch;
+mod follow;
 mod ik;
 mod plan;
 mod programs;

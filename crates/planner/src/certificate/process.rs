@@ -1,0 +1,35 @@
+//! On a process path, the tool keeps its tolerance and its cones at every instant.
+
+use super::tool::{Enclosed, fault, prove_short};
+use super::{Case, Fault, Refusal};
+use crate::follow::Kind;
+
+pub(super) fn on_path(case: &mut Case) -> Result<(), Refusal> {
+    let Some(process) = &case.demands.terms.process else { return Ok(()) };
+    let (curve, course, [begin, end]) = (case.curve, &*process.course, process.window);
+    if !(curve.breaks()[0] <= begin && begin < end && end <= curve.end()) {
+        return Err(Fault::new("path", "the process window is not within the motion".into()).into());
+    }
+    if let Some(entry) = &process.entry {
+        let first = curve.evaluate(curve.locate(begin), begin, 0);
+        case.demands.same(case.robot, "start", "enters the path off its start by", &first, entry)?;
+    }
+    for track in &course.tracks {
+        let offset = |state: Enclosed| {
+            let [from, to] = state.times.map(|time| (time - begin) / (end - begin));
+            [course.offset(track, state.poses, course.enclose(track, from, to))]
+        };
+        let share = prove_short(case.robot, curve, process.window, offset).map_err(|(at, _, share)| {
+            let excess = course.amount(track, share) - course.amount(track, 1.0);
+            fault("path", curve, at, excess, course.miss(track, share))
+        })?;
+        let certificate = &mut case.certificate;
+        *match track.kind {
+            Kind::Position => &mut certificate.path_error,
+            Kind::Direction => &mut certificate.tool_angle,
+            Kind::Side => &mut certificate.side_angle,
+            Kind::Up => &mut certificate.up_angle,
+        } = Some(course.amount(track, share));
+    }
+    Ok(())
+}

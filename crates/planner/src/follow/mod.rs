@@ -1,0 +1,154 @@
+//! The `follow` job: the tool runs along a path at constant speed, within a tolerance.
+//!
+//! Inverse kinematics gives a few branches, diffusion and SQP improve each, and the best that the
+//! certifier accepts is the result.
+
+mod band;
+mod course;
+mod diffuse;
+mod guess;
+mod model;
+mod path;
+mod polish;
+mod program;
+mod request;
+mod search;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use crate::failure::describe;
+use crate::limits::check_values;
+use crate::request::Deadline;
+use crate::{Cell, Failure, Request, Robot};
+use course::Gauge;
+pub(crate) use course::{Course, Kind};
+pub use request::{Aim, FollowRequest, Followed, Rounding, WarmStart};
+
+/// What a motion along a path is proven under.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Process {
+    pub(crate) course: Arc<Course>,
+    /// When progress is 0 and 1, in seconds.
+    pub(crate) window: [f64; 2],
+    /// The joint values at progress 0, if they are pinned.
+    pub(crate) entry: Option<Vec<f64>>,
+    /// Otherwise it begins and ends at speed.
+    pub(crate) has_ramps: bool,
+}
+
+/// A request that has been checked.
+#[derive(Clone)]
+struct Job<'a> {
+    cell: &'a Cell,
+    robot: &'a Robot,
+    request: &'a FollowRequest,
+    course: Arc<Course>,
+    entry: Option<Vec<f64>>,
+    /// The time on the path, if a speed is asked for.
+    fixed_seconds: Option<f64>,
+}
+
+impl<'a> Job<'a> {
+    fn new(cell: &'a Cell, request: &'a FollowRequest, notes: &mut Vec<String>) -> Result<Self, Failure> {
+        let (robot, invalid) = (&*cell.robot, |reason: &str| Failure::Invalid(format!("follow: {reason}")));
+        robot.check_can_avoid(&cell.scene)?;
+        robot.limits.require_rates(robot.tree())?;
+        let course = Course::new(robot, request).map_err(|reason| invalid(&reason))?;
+        if let Some(speed) = request.speed.filter(|speed| !(1e-6..=1e3).contains(speed)) {
+            return Err(invalid(&format!("speed must be from 1e-6 to 1000 m/s, not {speed}")));
+        }
+        let has_moves = request.from_start || request.to_start;
+        if has_moves && !request.ramps {
+            return Err(invalid("`from_start` and `to_start` join the path at rest, so they need `ramps`"));
+        }
+        if request
+            .warm
+            .as_ref()
+            .is_some_and(|warm| warm.0.dof != robot.dof() || warm.0.has_ramps() != request.ramps)
+        {
+            return Err(invalid("the warm start has other joints, or other `ramps`"));
+        }
+        let entry = match &request.start {
+            None if has_moves || request.pin_start => {
+                return Err(invalid("`pin_start`, `from_start` and `to_start` need a `start`"));
+            }
+            Some(start) if request.pin_start => {
+                Some(robot.limits.admit(robot.tree(), "start", start, notes)?)
+            }
+            start => start
+                .as_ref()
+                .map(|start| check_values(robot.tree(), "start", start))
+                .transpose()
+                .map(|_| None)?,
+        };
+        if let Some(entry) = &entry {
+            let (mut gauge, mut checker) = (Gauge::new(robot.tree(), &course), cell.checker());
+            gauge.place(entry);
+            let (share, track) = gauge.worst(0.0);
+            if share > 1.0 {
+                return Err(Failure::Invalid(format!("start: at point 0, {}", course.miss(track, share))));
+            }
+            checker
+                .admit_end(entry, false)
+                .map_err(|near| Failure::Invalid(format!("start: {}", describe(&checker, near))))?;
+        }
+        let fixed_seconds = request.speed.map(|speed| course.length / speed);
+        Ok(Self { cell, robot, request, course: Arc::new(course), entry, fixed_seconds })
+    }
+
+    /// Adds the planned moves from `start` and back to it.
+    fn join(&self, followed: &mut Followed) -> Result<(), Failure> {
+        let Some(start) = &self.request.start else { return Ok(()) };
+        for (key, is_asked, is_before) in
+            [("from_start", self.request.from_start, true), ("to_start", self.request.to_start, false)]
+        {
+            if !is_asked {
+                continue;
+            }
+            let end = followed.motion.spline().evaluate(if is_before { f64::MIN } else { f64::MAX }, 0);
+            let (from, to) = if is_before { (start.clone(), end) } else { (end, start.clone()) };
+            let request =
+                Request { seed: self.request.seed, timeout: self.request.timeout, ..Request::new(from, to) };
+            let plan = self.cell.plan(&request).map_err(|failure| match failure {
+                Failure::Invalid(reason) => Failure::Invalid(format!("{key}: {reason}")),
+                Failure::NoSolution(reason) => Failure::NoSolution(format!("{key}: {reason}")),
+            })?;
+            let process = followed.motion.terms.process.clone();
+            let joined = if is_before {
+                followed.process_window = followed.process_window.map(|time| time + plan.motion.duration());
+                plan.motion.then(&followed.motion)
+            } else {
+                followed.motion.then(&plan.motion)
+            };
+            let apart =
+                || format!("{key}: the move meets the path a whole turn away; give endless joints a range");
+            followed.motion = joined.ok_or_else(|| Failure::NoSolution(apart()))?;
+            // An export proves the path again, on the joined motion's clock.
+            followed.motion.terms.process =
+                process.map(|process| Process { window: followed.process_window, ..process });
+            followed.cut_short |= plan.cut_short;
+            followed.notes.extend(plan.notes);
+        }
+        Ok(())
+    }
+}
+
+impl Cell {
+    /// Runs a link along a path at constant speed: as fast as the limits allow, or at the request's
+    /// speed with little joint motion. The tolerance and the cones are proven for every instant.
+    ///
+    /// The search is local, so a quicker motion may exist, as may one where none is found.
+    pub fn follow(&self, request: &FollowRequest) -> Result<Followed, Failure> {
+        let _span = tracing::info_span!("follow").entered();
+        let (mut notes, mut deadline) = (Vec::new(), Deadline::after(request.timeout));
+        let job = Job::new(self, request, &mut notes)?;
+        let mut followed = job.solve(&mut deadline).map_err(Failure::NoSolution)?;
+        followed.cut_short = deadline.cut_short;
+        followed.notes.splice(..0, notes);
+        job.join(&mut followed)?;
+        Ok(followed)
+    }
+}

@@ -17,6 +17,8 @@ use crate::tool::angle_of;
 const CHORD_SHARE: f64 = 0.005;
 /// A turn of more than this is called a corner, in radians.
 const CORNER: f64 = 0.15;
+/// A place this near a given point is called by that point's name, in metres.
+const AT_POINT: f64 = 0.01;
 
 /// What a [`Track`] holds to the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,8 +46,8 @@ pub(crate) struct Track {
 pub(crate) struct Course {
     /// The progress at each vertex.
     pub(super) progress: Vec<f64>,
-    /// The given point that is nearest each vertex.
-    points: Vec<usize>,
+    /// The progress at each given point, and its number. A closed path comes to point 0 twice.
+    points: Vec<(f64, usize)>,
     /// In metres.
     pub(super) length: f64,
     /// The body that the path is fixed to.
@@ -118,9 +120,13 @@ impl Course {
             tracks.push(Track { kind: Kind::Up, body: 0, own, values, radius });
         }
         let length = vertices[vertices.len() - 1].distance;
+        let station = |point: usize| {
+            let vertex = vertices.partition_point(|vertex| vertex.index < point as f64);
+            (vertices[vertex.min(vertices.len() - 1)].distance / length, point % points.len())
+        };
         Ok(Self {
             progress: vertices.iter().map(|vertex| vertex.distance / length).collect(),
-            points: vertices.iter().map(|vertex| vertex.index.round() as usize % points.len()).collect(),
+            points: (0..points.len() + usize::from(needs_closing)).map(station).collect(),
             length,
             part: part.body,
             tracks,
@@ -211,25 +217,36 @@ impl Course {
         format!("{what} by {found:.4} rad, and the cone is {most:.4} rad")
     }
 
+    /// The given point that is nearest, and how far past it `progress` is, in metres.
+    fn nearest_point(&self, progress: f64) -> (usize, f64) {
+        let next = self.points.partition_point(|point| point.0 < progress).clamp(1, self.points.len() - 1);
+        let (before, after) = (self.points[next - 1], self.points[next]);
+        let (at, point) = if 2.0 * progress > before.0 + after.0 { after } else { before };
+        (point, (progress - at) * self.length)
+    }
+
     /// The sharpest corner within a few tolerances: its point, and its turn.
     pub(super) fn corner(&self, progress: f64) -> Option<(usize, f64)> {
         let (reach, at) = (8.0 * self.tracks[0].radius / self.length, &self.tracks[0].values);
-        let turn = |vertex: usize| {
-            (self.points[vertex], angle(at[vertex] - at[vertex - 1], at[vertex + 1] - at[vertex]))
-        };
+        let turn = |vertex: usize| (vertex, angle(at[vertex] - at[vertex - 1], at[vertex + 1] - at[vertex]));
         let near = self.line(progress - reach) + 1..=self.line(progress + reach);
-        near.map(turn).filter(|corner| corner.1 > CORNER).max_by(|a, b| a.1.total_cmp(&b.1))
+        let (vertex, turn) =
+            near.map(turn).filter(|corner| corner.1 > CORNER).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some((self.nearest_point(self.progress[vertex]).0, turn))
     }
 
-    /// Such as "point 12", or "point 3 (a corner of 90°)".
+    /// Such as "point 12", "point 3 (a corner of 90°)", or "the spot 40 mm after point 5".
     pub(crate) fn place(&self, progress: f64) -> String {
-        let line = self.line(progress);
-        let nearest = line + usize::from(2.0 * progress > self.progress[line] + self.progress[line + 1]);
+        let (nearest, past) = self.nearest_point(progress);
         match self.corner(progress) {
             _ if progress < 0.0 => "the run-in before point 0".into(),
             _ if progress > 1.0 => "the run-out after the last point".into(),
             Some((point, turn)) => format!("point {point} (a corner of {:.0}°)", turn.to_degrees()),
-            None => format!("point {}", self.points[nearest]),
+            None if past.abs() < AT_POINT => format!("point {nearest}"),
+            None => {
+                let side = if past > 0.0 { "after" } else { "before" };
+                format!("the spot {:.0} mm {side} point {nearest}", past.abs() * 1e3)
+            }
         }
     }
 }

@@ -9,6 +9,8 @@ use super::Rounding;
 pub(super) const MOST_POINTS: usize = 500_000;
 /// Points nearer than this are one, in metres.
 const SAME_POINT: f64 = 1e-9;
+/// A turn of more than this goes back the way it came, in radians.
+const REVERSAL: f64 = std::f64::consts::PI - 1e-6;
 
 /// A corner of the lines.
 #[derive(Clone, Copy)]
@@ -67,6 +69,12 @@ fn round_corners(given: &[Vertex], radius: f64, sag: f64) -> Result<Vec<Vertex>,
         let next = given.get(index + 2);
         let after = next.map_or(before, |next| heading(&corner, next));
         let turn = angle(before, after);
+        if turn > REVERSAL {
+            return Err(format!(
+                "the path doubles back at point {}, so corner_radius cannot round it",
+                index + 1
+            ));
+        }
         let cut = radius * (turn / 2.0).tan();
         if last_cut + cut > length + SAME_POINT {
             return Err(format!(

@@ -106,6 +106,10 @@ fn what_cannot_be_followed_is_named() {
         empty().follow(&FollowRequest::new([SQUARE[0], SQUARE[1], [1.3, 0.0, 0.3]], 1e-3)),
         &["point 2", "reached"],
     );
+    assert_unsolved(
+        empty().follow(&FollowRequest::new([SQUARE[0], [5.0, 0.0, 0.3]], 1e-3)),
+        &["mm after point 0 cannot be reached"],
+    );
     let mut scene = Scene::new();
     scene.add(block("clamp", [0.1; 3], [0.6, 0.1, 0.35])).unwrap();
     assert_unsolved(Cell::new(panda(), scene).follow(&square()), &["point", "clamp"]);
@@ -119,6 +123,13 @@ fn bad_requests_are_named() {
         (FollowRequest::new([SQUARE[0], [f64::NAN; 3]], 1e-3), "point 1"),
         (FollowRequest::new(SQUARE, f64::NAN), "tolerance"),
         (FollowRequest { rounding: Rounding::Corners(0.15), ..square() }, "corner_radius"),
+        (
+            FollowRequest {
+                rounding: Rounding::Corners(0.01),
+                ..FollowRequest::new([SQUARE[0], SQUARE[1], SQUARE[0]], 1e-3)
+            },
+            "doubles back at point 1",
+        ),
         (FollowRequest { speed: Some(0.0), ..square() }, "speed"),
         (FollowRequest { up_cone: Some(0.1), ..square() }, "frame"),
         (FollowRequest { aim: aim(Vector3::z(), Vector3::zeros(), 0.1), ..square() }, "directions[0]"),

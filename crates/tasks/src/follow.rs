@@ -1,7 +1,6 @@
 //! The `[follow]` table: a process path.
 
 use std::fmt;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -9,7 +8,6 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
-use crate::MAX_BYTES;
 use crate::numbers::{Numbers, Positive};
 use crate::schema::describe;
 use crate::source::anchor;
@@ -41,42 +39,8 @@ pub struct FollowSpec {
 pub enum Vectors {
     /// Written in the task, or read already.
     Rows(Vec<[f64; 3]>),
-    /// A CSV file, whose first line may be the heading `x,y,z`.
+    /// A CSV file of three columns, or with columns titled x, y and z.
     File(PathBuf),
-}
-
-impl Vectors {
-    /// The rows, from their file if they have one.
-    pub fn read(&self) -> Result<Vec<[f64; 3]>, String> {
-        match self {
-            Self::Rows(rows) => Ok(rows.clone()),
-            Self::File(path) => read_csv(path).map_err(|error| format!("{}: {error}", path.display())),
-        }
-    }
-}
-
-fn read_csv(path: &Path) -> Result<Vec<[f64; 3]>, Box<dyn std::error::Error>> {
-    let mut text = String::new();
-    if !path.metadata()?.is_file()
-        || std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_string(&mut text)? > MAX_BYTES
-    {
-        return Err(format!("expected a file of at most {MAX_BYTES} bytes").into());
-    }
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(text.as_bytes());
-    let mut rows = Vec::new();
-    for (index, record) in reader.records().enumerate() {
-        let record = record?;
-        if index > 0 || !record.iter().eq(["x", "y", "z"]) {
-            let row: Option<Vec<f64>> = record.iter().map(|field| field.parse().ok()).collect();
-            let line = record.position().map_or(0, csv::Position::line);
-            rows.push(
-                row.and_then(|row| row.try_into().ok())
-                    .ok_or_else(|| format!("line {line}: expected three numbers"))?,
-            );
-        }
-    }
-    Ok(rows)
 }
 
 impl<'de> Deserialize<'de> for Vectors {

@@ -165,11 +165,9 @@ impl Solution {
                 Some((goal_index, rejected_goals))
             }
             Self::Follow(Followed { motion, process_window, speed, .. }) => {
-                record.serialize_entry("duration", &motion.duration())?;
                 record.serialize_entry("process_window", process_window)?;
                 record.serialize_entry("speed", speed)?;
                 optional(record, "path_error", motion.certificate().path_error)?;
-                record.serialize_entry("spline", &SplineRecord::of(motion.spline()))?;
                 None
             }
             Self::Ik(found) => {

@@ -1,5 +1,9 @@
 //! From a task's `[follow]` table to a request.
 
+use std::error::Error;
+use std::path::Path;
+
+use controller::{Table, read_text};
 use nalgebra::Vector3;
 use tasks::{Task, Vectors};
 
@@ -20,10 +24,51 @@ pub(super) fn read_files(task: &mut Task, on_input: &OnInput) -> Result<(), Fail
     for vectors in task.follow.iter_mut().flat_map(|spec| spec.vectors_mut()) {
         if let Vectors::File(path) = vectors {
             on_input(path);
-            *vectors = Vectors::Rows(vectors.read().map_err(invalid)?);
+            *vectors = Vectors::Rows(rows(vectors)?);
         }
     }
     Ok(())
+}
+
+fn rows(vectors: &Vectors) -> Result<Vec<[f64; 3]>, Failure> {
+    match vectors {
+        Vectors::Rows(rows) => Ok(rows.clone()),
+        Vectors::File(path) => {
+            read_csv(path).map_err(|error| invalid(format!("{}: {error}", path.display())))
+        }
+    }
+}
+
+/// The columns titled x, y and z, in metres; or the only three, if there are no titles.
+fn read_csv(path: &Path) -> Result<Vec<[f64; 3]>, Box<dyn Error>> {
+    let table = Table::parse(&read_text(path)?)?;
+    let mut rows = vec![[0.0; 3]; table.lines().len()];
+    for axis in 0..3 {
+        let (column, scale) = match table.header() {
+            Some(titles) => titled(titles, ["x", "y", "z"][axis])?,
+            None if table.width() == 3 => (axis, 1.0),
+            None => return Err(format!("{} columns need the titles x, y and z", table.width()).into()),
+        };
+        rows.iter_mut().zip(table.column(column)?).for_each(|(row, value)| row[axis] = scale * value);
+    }
+    Ok(rows)
+}
+
+/// The column with a title such as `X` or `x (mm)`, and its unit in metres.
+fn titled(titles: &[String], name: &str) -> Result<(usize, f64), String> {
+    let mut found = titles.iter().enumerate().filter_map(|(column, title)| {
+        let title = title.to_lowercase();
+        let mut words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        (words.next() == Some(name)).then(|| (column, words.collect::<String>()))
+    });
+    let (Some((column, unit)), None) = (found.next(), found.next()) else {
+        return Err(format!("expected one column titled `{name}`"));
+    };
+    match unit.as_str() {
+        "" | "m" => Ok((column, 1.0)),
+        "mm" => Ok((column, 1e-3)),
+        _ => Err(format!("column {} must be in m or mm", column + 1)),
+    }
 }
 
 pub(super) fn to_request(task: &Task, robot: &LoadedRobot) -> Result<FollowRequest, Failure> {
@@ -31,9 +76,8 @@ pub(super) fn to_request(task: &Task, robot: &LoadedRobot) -> Result<FollowReque
     for name in spec.link.iter().chain(&spec.frame) {
         check_frame(robot.robot.tree(), name).map_err(invalid_at("follow"))?;
     }
-    let rows = |vectors: &Vectors| {
-        Ok::<Vec<_>, Failure>(vectors.read().map_err(invalid)?.into_iter().map(Vector3::from).collect())
-    };
+    let rows =
+        |vectors: &Vectors| Ok::<Vec<_>, Failure>(rows(vectors)?.into_iter().map(Vector3::from).collect());
     let [aim, side] = spec.aims.each_ref().map(|aim| {
         let convert = |(axis, directions, cone): &([f64; 3], _, _)| {
             rows(directions).map(|directions| Aim { axis: (*axis).into(), directions, cone: *cone })

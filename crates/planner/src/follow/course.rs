@@ -95,6 +95,14 @@ impl Course {
         };
         let slack = if *rounding == Rounding::None { 0.0 } else { CHORD_SHARE * tolerance };
         let vertices = path::vertices(&rows(points), *rounding, request.closed, slack / 2.0)?;
+        // A tool that need not move has no highest speed.
+        let extent = points.iter().fold(points[0], |most, point| most.sup(point))
+            - points.iter().fold(points[0], |least, point| least.inf(point));
+        if request.speed.is_none() && extent.max() <= 2.0 * tolerance {
+            return Err(format!(
+                "the whole path is about within its tolerance of {tolerance} m of one spot; give a `speed`"
+            ));
+        }
         let mut tracks = vec![Track {
             kind: Kind::Position,
             body: tool.body,

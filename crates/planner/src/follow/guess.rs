@@ -1,5 +1,7 @@
 //! First guesses, by inverse kinematics along the whole path.
 
+use std::f64::consts::TAU;
+
 use hyperframes::Checker;
 use nalgebra::{DMatrix, DVector};
 use rand::{RngExt, SeedableRng};
@@ -32,6 +34,13 @@ pub(super) struct Branch {
     rank: (usize, f64),
     /// Where it first collides, and what does.
     pub(super) collision: Option<String>,
+}
+
+/// How far a branch came, why no farther, and the joint values there.
+struct Stop {
+    progress: f64,
+    reason: String,
+    q: Vec<f64>,
 }
 
 impl Job<'_> {
@@ -98,20 +107,42 @@ impl Job<'_> {
         )
     }
 
-    /// Follows the path from `q` at its first point; or says how far it came, and why no farther.
-    fn branch(&self, checker: &mut Checker, mut q: Vec<f64>, steps: usize) -> Result<Branch, (f64, String)> {
+    /// As [`Self::branch`]. A joint that winds onto a limit begins again, a whole turn farther from it.
+    fn unwound_branch(&self, checker: &mut Checker, mut q: Vec<f64>, steps: usize) -> Result<Branch, Stop> {
+        let limits = &self.robot.limits;
+        let mut outcome = self.branch(checker, q.clone(), steps);
+        while let Err(stop) = &outcome {
+            let before = q.clone();
+            for (joint, (value, &last)) in q.iter_mut().zip(&stop.q).enumerate() {
+                let turns = f64::from(last <= limits.lower[joint]) - f64::from(last >= limits.upper[joint]);
+                *value = self.robot.nearest_turn(joint, *value, *value + TAU * turns);
+            }
+            if q == before {
+                break;
+            }
+            match self.branch(checker, q.clone(), steps) {
+                Err(later) if later.progress <= stop.progress => break,
+                later => outcome = later,
+            }
+        }
+        outcome
+    }
+
+    /// Follows the path from `q` at its first point.
+    fn branch(&self, checker: &mut Checker, mut q: Vec<f64>, steps: usize) -> Result<Branch, Stop> {
         let mut gauge = Gauge::new(self.robot.tree(), &self.course);
         let mut branch = Branch { rows: vec![q.clone()], rank: (0, 0.0), collision: None };
         for step in 1..=steps {
             let progress = step as f64 / steps as f64;
             if !self.reach(&mut gauge, progress, &mut q, 30) {
-                return Err((progress, self.unreached(&gauge, progress, &q)));
+                return Err(Stop { progress, reason: self.unreached(&gauge, progress, &q), q });
             }
             for (joint, (now, before)) in q.iter().zip(&branch.rows[step - 1]).enumerate() {
                 let moved = (now - before).abs();
                 if moved > FLIP {
                     let (place, name) = (self.course.place(progress), self.robot.joint_name(joint));
-                    return Err((progress, format!("near {place}, joint `{name}` must jump by {moved:.2}")));
+                    let reason = format!("near {place}, joint `{name}` must jump by {moved:.2}");
+                    return Err(Stop { progress, reason, q });
                 }
                 branch.rank.1 = branch.rank.1.max(moved * steps as f64 / self.robot.limits.velocity[joint]);
             }
@@ -140,7 +171,7 @@ impl Job<'_> {
             return self
                 .branch(checker, entry.clone(), steps)
                 .map(|only| vec![only])
-                .map_err(|failure| failure.1);
+                .map_err(|stop| stop.reason);
         }
         let mut gauge = Gauge::new(self.robot.tree(), &self.course);
         let mut random = Pcg64Mcg::seed_from_u64(self.request.seed);
@@ -164,13 +195,13 @@ impl Job<'_> {
                 if found.iter().any(|known| !crate::ik::differ(&known.rows[0], &q, 0.05)) {
                     continue;
                 }
-                self.branch(checker, q, steps)
+                self.unwound_branch(checker, q, steps)
             } else {
-                Err((-gauge.worst(0.0).0, self.unreached(&gauge, 0.0, &q)))
+                Err(Stop { progress: -gauge.worst(0.0).0, reason: self.unreached(&gauge, 0.0, &q), q })
             };
             match outcome {
                 Ok(branch) => found.push(branch),
-                Err(failure) if failure.0 > farthest.0 => farthest = failure,
+                Err(stop) if stop.progress > farthest.0 => farthest = (stop.progress, stop.reason),
                 Err(_) => {}
             }
         }

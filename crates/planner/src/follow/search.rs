@@ -22,6 +22,8 @@ const WARM_STEPS: usize = 3;
 const MOST_RAMP_LAYOUTS: usize = 3;
 /// How often a motion that is slightly too fast between samples is slowed.
 const MOST_SLOWINGS: i32 = 8;
+/// The factors on time that a guess is tried with when all else has failed.
+const SLOWER_GUESSES: [f64; 5] = [4.0, 16.0, 64.0, 256.0, 1024.0];
 
 /// Why a shape was not certified.
 struct Miss {
@@ -116,8 +118,13 @@ impl Job<'_> {
             }
         }
         // The guesses themselves are slow, but may be clear.
-        let plain =
-            guesses.into_iter().flatten().find_map(|guess| self.finish(guess, true, 0, deadline).ok());
+        // Ramps have less room at the end of a joint's range, so the best guess is also tried slower.
+        let may_slow = self.request.ramps && self.fixed_seconds.is_none() && branches[0].collision.is_none();
+        let slower = guesses.iter().flatten().take(usize::from(may_slow)).flat_map(|guess| {
+            SLOWER_GUESSES.map(|factor| Shape { seconds: factor * guess.seconds, ..guess.clone() })
+        });
+        let mut plain = guesses.iter().flatten().cloned().chain(slower);
+        let plain = plain.find_map(|guess| self.finish(guess, true, 0, deadline).ok());
         let mut followed =
             plain.ok_or_else(|| branches[0].collision.clone().or(reason).unwrap_or_default())?;
         followed

@@ -4,6 +4,7 @@ use curves::{BSpline, basis};
 
 use super::band::dot;
 use crate::Robot;
+use crate::certificate::torque_time_scale;
 
 /// The control points that shape one piece.
 pub(super) const SPAN: usize = 4;
@@ -12,6 +13,8 @@ pub(super) const NODES_PER_PIECE: usize = 3;
 const RAMP_PIECES: usize = 4;
 /// In seconds.
 const SHORTEST_RAMP: f64 = 0.04;
+/// How much longer a ramp is than a stop at constant deceleration.
+const EASING: f64 = 1.7;
 
 /// The joints against progress. Ramps lie before 0 and after 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +53,20 @@ pub(super) fn subdivide(breaks: &[f64], parts: usize) -> Vec<f64> {
         (0..parts).map(move |part| ends[0] + (ends[1] - ends[0]) * part as f64 / parts as f64)
     });
     inner.chain(breaks.last().copied()).collect()
+}
+
+/// About how long the effort limits need for a stop at constant deceleration; at least `seconds`.
+fn braking_seconds(robot: &Robot, position: &[f64], velocity: &[f64], mut seconds: f64) -> f64 {
+    for _ in 0..if robot.limits.has_effort() { 3 } else { 0 } {
+        let rest: Vec<_> =
+            position.iter().zip(velocity).map(|(at, rate)| at + rate * seconds / 2.0).collect();
+        let knots = [[0.0; 3], [seconds; 3]].concat();
+        let stop = BSpline::new(2, knots, position.len(), [position, &rest, &rest].concat());
+        // A stop that gravity alone overloads is left for the optimizer to bend.
+        let scale = stop.ok().and_then(|stop| torque_time_scale(robot, &stop, 4).ok()).unwrap_or(1.0);
+        seconds *= scale.powi(2).max(1.0);
+    }
+    seconds
 }
 
 impl Shape {
@@ -144,11 +161,15 @@ impl Shape {
             let [position, velocity, acceleration] = [0, 1, 2].map(|order| self.at(end, order));
             let needed = |joint: usize| {
                 let (speed, jerk) = (velocity[joint].abs(), robot.limits.jerk[joint]);
-                1.7 * speed / robot.limits.acceleration[joint]
+                EASING * speed / robot.limits.acceleration[joint]
                     + 3.0 * (speed / jerk).sqrt()
                     + 4.0 * acceleration[joint].abs() / jerk
             };
-            ((0..self.dof).map(needed).fold(SHORTEST_RAMP, f64::max) / self.seconds, position, velocity)
+            let seconds = (0..self.dof).map(needed).fold(SHORTEST_RAMP, f64::max);
+            // A run-in is a run-out, played backwards.
+            let outward: Vec<_> = velocity.iter().map(|rate| (2.0 * end - 1.0) * rate).collect();
+            let seconds = EASING * braking_seconds(robot, &position, &outward, seconds / EASING);
+            (seconds / self.seconds, position, velocity)
         });
         let (before, after) =
             (subdivide(&[-ends[0].0, 0.0], RAMP_PIECES), subdivide(&[1.0, 1.0 + ends[1].0], RAMP_PIECES));

@@ -122,6 +122,7 @@ fn bad_requests_are_named() {
         (FollowRequest::new([SQUARE[0]; 2], 1e-3), "the same"),
         (FollowRequest::new([SQUARE[0], [f64::NAN; 3]], 1e-3), "point 1"),
         (FollowRequest::new(SQUARE, f64::NAN), "tolerance"),
+        (FollowRequest::new(SQUARE, 1.0), "give a `speed`"),
         (FollowRequest { rounding: Rounding::Corners(0.15), ..square() }, "corner_radius"),
         (
             FollowRequest {

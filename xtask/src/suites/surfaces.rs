@@ -98,10 +98,11 @@ fn spread(scene: &Scene, count: usize) -> Result<impl Iterator<Item = Vec3<f64>>
 /// `count` noisy points on every side of the solids and on the robot at `q`. Some are NaN.
 pub fn scan(scene: &Scene, robot: &Robot, q: &[f64], count: usize) -> Result<Vec<[f32; 3]>> {
     let mut random = Pcg64Mcg::seed_from_u64(0);
-    let mut spheres = Vec::new();
+    // A sensor sees the links, which the spheres stick out of.
+    let (mut spheres, excess) = (Vec::new(), robot.collision_model().cover_excess());
     for link in robot.collision_model().links() {
         let pose = Pose::from(robot.tree().link_pose(q, link.name())?);
-        spheres.extend(link.spheres().map(|sphere| (pose.apply(sphere.centre), sphere.radius)));
+        spheres.extend(link.spheres().map(|sphere| (pose.apply(sphere.centre), sphere.radius - excess)));
     }
     let own = (OWN_SHARE * count as f64) as usize;
     let mut points: Vec<_> = spread(scene, count - own)?.collect();

@@ -98,20 +98,24 @@ fn spread(scene: &Scene, count: usize) -> Result<impl Iterator<Item = Vec3<f64>>
 /// `count` noisy points on every side of the solids and on the robot at `q`. Some are NaN.
 pub fn scan(scene: &Scene, robot: &Robot, q: &[f64], count: usize) -> Result<Vec<[f32; 3]>> {
     let mut random = Pcg64Mcg::seed_from_u64(0);
-    // A sensor sees the links, which the spheres stick out of.
-    let (mut spheres, excess) = (Vec::new(), robot.collision_model().cover_excess());
+    let mut spheres = Vec::new();
     for link in robot.collision_model().links() {
         let pose = Pose::from(robot.tree().link_pose(q, link.name())?);
-        spheres.extend(link.spheres().map(|sphere| (pose.apply(sphere.centre), sphere.radius - excess)));
+        spheres.extend(link.spheres().map(|sphere| (pose.apply(sphere.centre), sphere.radius)));
     }
     let own = (OWN_SHARE * count as f64) as usize;
     let mut points: Vec<_> = spread(scene, count - own)?.collect();
-    for index in 0..own {
-        let (centre, radius) = spheres[index * spheres.len() / own];
+    // A sensor sees only the outside of the links, which lies a little below that of their spheres.
+    let depth = robot.collision_model().cover_excess() / 2.0;
+    let outside = spheres.iter().cycle().filter_map(|&(centre, radius)| {
         let [x, y, z] = [(); 3].map(|()| random.random_range(-1.0..1.0));
         let direction = Vec3::new(x, y, z);
-        points.push(direction.mul_add(radius / direction.norm(), centre));
-    }
+        let at = |radius: f64| direction.mul_add(radius / direction.norm(), centre);
+        let beyond = at(radius + 1e-6);
+        let is_hidden = |&(centre, radius): &(Vec3<f64>, f64)| (beyond - centre).norm() < radius;
+        (!spheres.iter().any(is_hidden)).then(|| at(radius - depth))
+    });
+    points.extend(outside.take(own));
     let sense = |point: Vec3<f64>| {
         let noisy = [point.x, point.y, point.z].map(|x| (x + random.random_range(-NOISE..NOISE)) as f32);
         if random.random_bool(BLANK_SHARE) { [f32::NAN; 3] } else { noisy }

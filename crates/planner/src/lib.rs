@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod adapt;
 mod cell;
 mod certificate;
 mod check;
@@ -10,6 +11,7 @@ mod follow;
 mod ik;
 mod limits;
 mod optimise;
+mod pareto;
 mod plan;
 mod program;
 mod request;
@@ -18,6 +20,7 @@ mod state;
 mod terms;
 mod tool;
 
+pub use adapt::{AdaptRequest, Adapted, Demonstration, Minimize};
 pub use cell::Cell;
 pub use certificate::{
     AllowedContact, Certificate, Fault, PeakUse, PeakUses, ProvenPath, RelaxedMargin, Trajectory,
@@ -31,6 +34,7 @@ pub use hyperframes::{Held, Link, Mesh, Object, Pose, Scene, Shape};
 pub use ik::{IkProblem, IkSolutions};
 pub use limits::Limits;
 pub use nalgebra;
+pub use pareto::{Choice, Encoding, Front, FrontMember, ParetoRequest, Preference, SavedMember, Waypoint};
 pub use plan::{Plan, RejectedGoal, TrajectoryProblem};
 pub use problem;
 pub use program::{Cycle, Event, Program, Step};

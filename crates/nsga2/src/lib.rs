@@ -1,0 +1,1 @@
+//! NSGA-II, for any problem with several objectives.

@@ -13,6 +13,10 @@ pub enum Error {
     TooLarge { what: &'static str, found: usize, limit: usize },
     #[error("variable {index} has bounds [{lower}, {upper}], which hold no finite number")]
     EmptyRange { index: usize, lower: f64, upper: f64 },
+    #[error("variable {index} has bounds [{lower}, {upper}], but this solver needs a range of finite width")]
+    Unbounded { index: usize, lower: f64, upper: f64 },
+    #[error("the {what} have {found} numbers, which do not make whole rows of {width}")]
+    Ragged { what: &'static str, found: usize, width: usize },
     #[error("variable {index} starts at {value}, which is not finite")]
     StartNotFinite { index: usize, value: f64 },
     #[error("the problem's values or derivatives are not finite at the starting point")]
@@ -34,6 +38,14 @@ impl Error {
     /// Refuses a vector whose length is not the problem's dimension.
     pub fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
         if found == expected { Ok(()) } else { Err(Self::Length { what, found, expected }) }
+    }
+
+    /// Refuses `found` numbers that do not make whole rows of `width`, and returns how many rows they make.
+    pub fn check_rows(what: &'static str, found: usize, width: usize) -> Result<usize, Self> {
+        match found.checked_rem(width) {
+            Some(0) => Ok(found / width),
+            _ => Err(Self::Ragged { what, found, width }),
+        }
     }
 
     /// Refuses a count of zero, or above `limit`.

@@ -8,6 +8,7 @@
 //! | [`Objective`] | a cost and its gradient |
 //! | [`LeastSquares`] | residuals and their Jacobian; [`SumOfSquares`] makes it an [`Objective`] |
 //! | [`Constrained`] | an objective with nonlinear equalities and inequalities |
+//! | [`MultiObjective`] | several objectives in a box, with a constraint violation and a repair |
 //! | [`LockstepObjective`], [`LockstepLeastSquares`] | sixteen points at once, one in each lane |
 //!
 //! [`from_fn`] and [`from_argmin`] make an [`Objective`], and [`ToArgmin`] hands one to argmin's own
@@ -29,6 +30,7 @@ mod constrained;
 mod error;
 mod least_squares;
 mod lockstep;
+mod multi_objective;
 mod objective;
 mod run;
 mod state;
@@ -39,6 +41,7 @@ pub use constrained::{Constrained, Entry};
 pub use error::Error;
 pub use least_squares::{LeastSquares, SumOfSquares};
 pub use lockstep::{LockstepLeastSquares, LockstepObjective};
+pub use multi_objective::MultiObjective;
 pub use objective::Objective;
-pub use run::{held, minimize};
+pub use run::{held, minimize, run};
 pub use state::{Iterate, Outcome, Stop};

@@ -11,15 +11,25 @@ pub fn minimize<P, T: Copy>(
     x: &mut [T],
     max_iterations: u64,
 ) -> Result<Outcome, Error> {
-    let state = Executor::new(problem, Borrowed(solver))
-        .configure(|state| state.start(x.to_vec(), max_iterations))
-        .ctrlc(false)
-        .run()
-        .map_err(|error| error.downcast().unwrap_or_else(|other| Error::Library(other.to_string())))?
-        .state;
+    let state = run(solver, problem, x.to_vec(), max_iterations)?;
     Error::check_length("solver's result", state.x.len(), x.len())?;
     x.copy_from_slice(&state.x);
     Ok(state.outcome)
+}
+
+/// Runs `solver` from `x`, and returns its last state, whose `x` may be of another length.
+pub fn run<P, T>(
+    solver: &mut impl Solver<P, Iterate<T>>,
+    problem: P,
+    x: Vec<T>,
+    max_iterations: u64,
+) -> Result<Iterate<T>, Error> {
+    let result = Executor::new(problem, Borrowed(solver))
+        .configure(|state| state.start(x, max_iterations))
+        .ctrlc(false)
+        .run()
+        .map_err(|error| error.downcast().unwrap_or_else(|other| Error::Library(other.to_string())))?;
+    Ok(result.state)
 }
 
 /// The problem inside argmin's wrapper, for a solver to evaluate in place.

@@ -101,16 +101,10 @@ impl Binary {
         threads: usize,
         mut on_line: impl FnMut(&[u8]),
     ) -> Result<Usage> {
-        let words: &[&str] = match job {
-            Job::Plan => &["plan"],
-            Job::Path => &["plan", "--path-only"],
-            Job::Ik => &["ik"],
-            Job::Follow => &["follow"],
-        };
         let log = NamedTempFile::new()?;
         let began = Instant::now();
         let mut child = Command::new(&self.0)
-            .args(words)
+            .args(job.command().split(' '))
             .arg(batch.path())
             .args(["--out", "-", "--threads", &threads.to_string()])
             .stdout(Stdio::piped())

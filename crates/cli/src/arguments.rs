@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use planner::files::{EXAMPLES, Example};
+use planner::files::{EXAMPLES, Example, Overrides};
+use tasks::{ChoiceSpec, PreferenceSpec};
 
 /// Proven, near time-optimal motion for robot arms.
 #[derive(Parser)]
@@ -42,6 +43,22 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Find the trade-offs of time, energy and jerk through waypoints, and choose one
+    Pareto {
+        /// A task with `waypoints`, or a .jsonl batch of them
+        task: PathBuf,
+        #[command(flatten)]
+        choosing: Choosing,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Replay a taught motion between new ends, and around new obstacles
+    Adapt {
+        /// A task with a `demonstration`, or a .jsonl batch of them
+        task: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Show a robot's joints, limits, frames, solids and ignored pairs
     Inspect {
         /// A URDF, a xacro file, a robot file, a task, or a built-in robot's name
@@ -62,7 +79,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Plan a built-in example; needs no files
+    /// Run a built-in example; needs no files
     Demo {
         /// Which example
         #[arg(value_parser = example(), default_value = EXAMPLES[0].name)]
@@ -108,6 +125,44 @@ pub struct Options {
     /// Show each stage, with its time, on standard error
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+impl Options {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            robot: self.robot.clone(),
+            seed: self.seed,
+            timeout: self.timeout,
+            ..Overrides::default()
+        }
+    }
+}
+
+/// How `pareto` chooses the member to run. Each option replaces that key of the task's `choose`.
+#[derive(Args, Default)]
+pub struct Choosing {
+    /// Choose from the front in this earlier result, with no search
+    #[arg(long, value_name = "FILE")]
+    pub front: Option<PathBuf>,
+    /// fastest, smoothest, least-energy, knee, or weights of duration, energy and jerk, such as 2,1,0
+    #[arg(long, value_name = "RULE")]
+    choose: Option<PreferenceSpec>,
+    /// Choose among the members that take no longer
+    #[arg(long, value_name = "SECONDS")]
+    max_duration: Option<f64>,
+    /// Choose among the members with no more energy
+    #[arg(long, value_name = "ENERGY")]
+    max_energy: Option<f64>,
+    /// Choose among the members with no more jerk
+    #[arg(long, value_name = "JERK")]
+    max_jerk: Option<f64>,
+}
+
+impl Choosing {
+    pub fn choice(&self) -> ChoiceSpec {
+        let Self { choose: prefer, max_duration, max_energy, max_jerk, .. } = *self;
+        ChoiceSpec { prefer, max_duration, max_energy, max_jerk }
+    }
 }
 
 /// Each `--out`, from arguments that cannot be parsed as a whole.

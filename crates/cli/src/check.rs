@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use planner::files::{CheckAnswer, Job, Status, Trajectories, map_in_order};
+use planner::files::{CheckAnswer, Job, Runner, Status, Trajectories, map_in_order};
 use tasks::{Format, Origin, Records};
 
 use crate::arguments::Options;
@@ -16,7 +16,8 @@ use crate::summary::{MOST_LISTED, row, write_certificate, write_failure};
 pub fn run(task: &Path, files: &[PathBuf], from: Option<f64>, options: Options) -> Result<ExitCode, Error> {
     let batch = (Format::of(task) == Some(Format::JsonLines)).then_some(task);
     let inputs: Vec<_> = files.iter().map(PathBuf::as_path).chain([task]).collect();
-    let (mut session, runner) = Session::open(Job::Plan, options, &inputs, batch, Exportable::Nothing)?;
+    let mut session = Session::open(&options, &inputs, batch, Exportable::Nothing)?;
+    let runner = Runner::new(Job::Plan, options.overrides()).on_input(session.input_listener());
     let mut trajectories = Trajectories::open(files, session.input_listener());
     let mut summary = Summary { is_batch: batch.is_some(), ..Summary::default() };
     let ending = map_in_order(

@@ -29,7 +29,7 @@ pub fn write(example: &Example, folder: &Path) -> Result<(), Error> {
     }
     let names: Vec<_> = files.iter().map(|(path, _)| path.display().to_string()).collect();
     let (path, names) = (&names[0], names.join(" and "));
-    let command = if example.follows_a_path() { "follow" } else { "plan" };
+    let command = example.job().command();
     tell(
         io::stdout(),
         format_args!("Wrote {names}. Plan it with:\n  elbowroom {command} {path} --out result.json"),

@@ -16,7 +16,7 @@ use clap::Parser;
 use planner::files::Job;
 
 use arguments::{Arguments, Command};
-use run::{Input, run};
+use run::{Input, run, run_choosing};
 
 fn main() -> ExitCode {
     let arguments = Arguments::try_parse().unwrap_or_else(|error| {
@@ -27,14 +27,19 @@ fn main() -> ExitCode {
         error.exit()
     });
     let outcome = match arguments.command {
-        Command::Plan { task, path_only, options } => run(Input::File(task), planning(path_only), options),
+        Command::Plan { task, path_only, options } => {
+            run(Input::File(task), if path_only { Job::Path } else { Job::Plan }, options)
+        }
         Command::Ik { task, options } => run(Input::File(task), Job::Ik, options),
         Command::Follow { task, options } => run(Input::File(task), Job::Follow, options),
-        Command::Check { task, trajectory, from, options } => check::run(&task, &trajectory, from, options),
-        Command::Demo { name, path_only: false, options } if name.follows_a_path() => {
-            run(Input::Example(name), Job::Follow, options)
+        Command::Pareto { task, choosing, options } => {
+            run_choosing(Input::File(task), Job::Pareto, options, choosing)
         }
-        Command::Demo { name, path_only, options } => run(Input::Example(name), planning(path_only), options),
+        Command::Adapt { task, options } => run(Input::File(task), Job::Adapt, options),
+        Command::Check { task, trajectory, from, options } => check::run(&task, &trajectory, from, options),
+        Command::Demo { name, path_only, options } => {
+            run(Input::Example(name), if path_only { Job::Path } else { name.job() }, options)
+        }
         Command::Example { name, dir } => example::write(name, &dir).map(|()| ExitCode::SUCCESS),
         Command::Inspect { robot } => Ok(inspect::run(&robot)),
         Command::Schema => {
@@ -46,10 +51,6 @@ fn main() -> ExitCode {
         tell(io::stderr(), format_args!("error: {error}"));
         error.exit_code()
     })
-}
-
-fn planning(path_only: bool) -> Job {
-    if path_only { Job::Path } else { Job::Plan }
 }
 
 /// Writes a line for people. Unlike `println!`, it does not panic if nobody is listening.

@@ -8,13 +8,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use planner::files::{Example, ExportFile, Job, LoadedRobot, Overrides, Runner, map_in_order};
+use planner::files::{Example, ExportFile, Job, LoadedRobot, Overrides, Runner, Trajectories, map_in_order};
 use tasks::{Format, Origin, Record, Records};
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use crate::arguments::Options;
+use crate::arguments::{Choosing, Options};
 use crate::error::Error;
-use crate::output::{Exportable, Guard, Outputs, running_trajectories};
+use crate::output::{Exportable, Guard, Outputs, motion_files};
 use crate::summary::{MOST_LISTED, Summary};
 use crate::tell;
 
@@ -31,14 +31,22 @@ pub enum Stop {
 }
 
 pub fn run(input: Input, job: Job, options: Options) -> Result<ExitCode, Error> {
+    run_choosing(input, job, options, Choosing::default())
+}
+
+/// As [`run`], with the options that only `pareto` has.
+pub fn run_choosing(input: Input, job: Job, options: Options, choosing: Choosing) -> Result<ExitCode, Error> {
     let file = match &input {
         Input::File(path) => Some(path.as_path()),
         Input::Example(_) => None,
     };
     let batch = file.filter(|path| Format::of(path) == Some(Format::JsonLines));
-    let exportable =
-        if matches!(job, Job::Plan | Job::Follow) { Exportable::Trajectories } else { Exportable::Rows };
-    let (mut session, runner) = Session::open(job, options, file.as_slice(), batch, exportable)?;
+    let exportable = if job.is_timed() { Exportable::Trajectories } else { Exportable::Rows };
+    let inputs: Vec<_> = choosing.front.as_deref().into_iter().chain(file).collect();
+    let overrides = Overrides { choose: choosing.choice(), ..options.overrides() };
+    let mut session = Session::open(&options, &inputs, batch, exportable)?;
+    let runner = Runner::new(job, overrides).on_input(session.input_listener());
+    let mut fronts = choosing.front.map(|path| Trajectories::open(&[path], session.input_listener()));
     let unpacked;
     let records: Box<dyn Iterator<Item = Record> + Send> = match &input {
         Input::File(path) => Box::new(Records::open(path)),
@@ -51,10 +59,11 @@ pub fn run(input: Input, job: Job, options: Options) -> Result<ExitCode, Error> 
     let mut summary = Summary::new(batch.is_some());
     let (wants_json, formats) = (session.outputs.want_json(), session.outputs.formats());
     let ending = map_in_order(
-        records,
+        records.map(|record| (record, fronts.as_mut().map(Trajectories::take))),
         // The text is made on a worker, so that little is left to do in order.
-        |record| {
-            let mut answer = runner.answer(&record);
+        |(record, saved)| {
+            let mut answer =
+                saved.map_or_else(|| runner.answer(&record), |saved| runner.choose_again(&record, saved));
             let files = runner.export(&record, &mut answer, &formats);
             let json = wants_json.then(|| serde_json::to_vec(&answer).expect("an answer has only text keys"));
             (Place::of(&record), answer, json.unwrap_or_default(), files)
@@ -98,26 +107,21 @@ pub struct Session {
 impl Session {
     /// Opens the outputs and starts the threads. `inputs` are the files that the arguments name, the task's last.
     pub fn open(
-        job: Job,
-        options: Options,
+        options: &Options,
         inputs: &[&Path],
         batch: Option<&Path>,
         exportable: Exportable,
-    ) -> Result<(Self, Runner), Error> {
-        let running =
-            inputs.last().filter(|_| !options.out.is_empty()).map(|task| running_trajectories(task));
-        let running = running.iter().flatten().map(PathBuf::as_path);
-        let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).chain(running).collect();
-        let (outputs, guard) = Outputs::open(&options, &inputs, batch.is_some(), exportable)?;
+    ) -> Result<Self, Error> {
+        let motions = inputs.last().filter(|_| !options.out.is_empty()).map(|task| motion_files(task));
+        let motions = motions.iter().flatten().map(PathBuf::as_path);
+        let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).chain(motions).collect();
+        let (outputs, guard) = Outputs::open(options, &inputs, batch.is_some(), exportable)?;
         rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build_global()?;
         if options.verbose {
             show_spans();
         }
         let progress = batch.filter(|_| !options.verbose).map_or_else(ProgressBar::hidden, progress_bar);
-        let session = Self { outputs, guard: Arc::new(guard), progress, warnings: Warnings::default() };
-        let overrides = Overrides { robot: options.robot, seed: options.seed, timeout: options.timeout };
-        let runner = Runner::new(job, overrides).on_input(session.input_listener());
-        Ok((session, runner))
+        Ok(Self { outputs, guard: Arc::new(guard), progress, warnings: Warnings::default() })
     }
 
     /// To be told of each file that the run reads.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use planner::files::{Answer, Solution, Status};
-use planner::{Certificate, Event};
+use planner::{Adapted, Certificate, Event, Front, FrontMember};
 use tasks::Origin;
 
 use crate::error::INVALID;
@@ -157,6 +157,8 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Resul
             row(out, "path error", format_args!("at most {error:.3} mm"))?;
             0
         }
+        Solution::Front(front) => write_front(out, front).map(|()| 0)?,
+        Solution::Adapt(adapted) => write_adapted(out, adapted).map(|()| 0)?,
         Solution::Ik(found) => {
             found
                 .solutions
@@ -177,6 +179,31 @@ fn write_answer(out: &mut Formatter, label: &str, answer: &Answer) -> fmt::Resul
         row(out, "note", "the timeout cut the search short")?;
     }
     solution.notes().iter().try_for_each(|note| row(out, "note", note))
+}
+
+fn write_front(out: &mut Formatter, front: &Front) -> fmt::Result {
+    let describe = |FrontMember { motion, energy, jerk, .. }: &FrontMember| {
+        let energy = energy.map_or(String::new(), |energy| format!(", energy {energy:.4e}"));
+        format!("{:.3} s{energy}, jerk {jerk:.4e}", motion.duration())
+    };
+    let Front { members, chosen, .. } = front;
+    row(out, "front", format_args!("{} certified member(s)", members.len()))?;
+    if let [fastest, .., slowest] = &members[..] {
+        row(out, "fastest", describe(fastest))?;
+        row(out, "slowest", describe(slowest))?;
+    }
+    row(out, "chosen", format_args!("{}: front[{chosen}]", describe(&members[*chosen])))
+}
+
+fn write_adapted(out: &mut Formatter, adapted: &Adapted) -> fmt::Result {
+    let Adapted { motion, iterations, deviation, .. } = adapted;
+    row(out, "motion", format_args!("{:.3} s", motion.duration()))?;
+    let way = if adapted.rerouted { ", on another way that the planner found" } else { "" };
+    row(out, "deviation", format_args!("{deviation:.4} at most, after {iterations} iteration(s){way}"))?;
+    match adapted.energy_before.zip(adapted.energy_after) {
+        Some((before, after)) => row(out, "energy", format_args!("{before:.4e} before, {after:.4e} after")),
+        None => Ok(()),
+    }
 }
 
 fn write_events(out: &mut Formatter, events: &[Event]) -> fmt::Result {

@@ -69,17 +69,12 @@ impl<'a> Layout<'a> {
         let (mut layout, mut known) = (Self { time: None, joints: Vec::new() }, HashMap::new());
         for (index, title) in titles.iter().enumerate() {
             let is_time = without_unit(title).is_ok_and(|title| TIME.contains(&loose_name(title).as_str()));
-            let is_remark = !table.has_numbers(index) && !is_time && split_quantity(title).is_none();
-            if is_remark || COUNTERS.contains(&loose_name(title).as_str()) {
+            if !table.is_measure(index) && !is_time && split_quantity(title).is_none() {
                 continue;
             }
             let slot = if is_time {
                 &mut layout.time
             } else if title.is_empty() {
-                // Pandas gives no title to its count of the rows.
-                if table.column(index)?.windows(2).all(|pair| pair[1] - pair[0] == 1.0) {
-                    continue;
-                }
                 return Err(Error::Other(format!("column {} has numbers but no title", index + 1)));
             } else {
                 let title = without_unit(title)?;
@@ -116,6 +111,30 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// Each joint's title, and the index of its column.
+type Titled<'a> = Vec<(&'a str, usize)>;
+
+impl Table {
+    /// The times if there are any, and the columns of positions. Rates, counts of the rows and remarks are
+    /// left out, and nothing is asked of the times' order.
+    pub fn joint_columns(&self) -> Result<(Option<&[f64]>, Titled<'_>), Error> {
+        let layout = Layout::of(self)?;
+        let positions = layout.joints.iter().filter_map(|&(name, columns)| Some((name, columns[0]?)));
+        Ok((layout.time.map(|time| self.column(time)).transpose()?, positions.collect()))
+    }
+
+    /// Whether a column has numbers that do more than count the rows. `index` is less than [`Self::width`].
+    pub fn is_measure(&self, index: usize) -> bool {
+        let title = self.header().map_or("", |titles| &titles[index]);
+        let counts =
+            || self.column(index).is_ok_and(|all| all.windows(2).all(|pair| pair[1] - pair[0] == 1.0));
+        // Pandas gives no title to its count of the rows.
+        self.has_numbers(index)
+            && !COUNTERS.contains(&loose_name(title).as_str())
+            && !(title.is_empty() && counts())
+    }
+}
+
 /// Timed points if there is a time column, and otherwise a path.
 pub(crate) fn recording(table: &Table) -> Result<Recording, Error> {
     let layout = Layout::of(table)?;
@@ -138,5 +157,5 @@ pub(crate) fn recording(table: &Table) -> Result<Recording, Error> {
         }
     };
     let joint_names = Some(layout.joints.iter().map(|&(name, _)| name.to_owned()).collect());
-    Ok(Recording { name: None, joint_names, motion, is_message: false })
+    Ok(Recording { name: None, joint_names, motion, front: Vec::new(), is_message: false })
 }

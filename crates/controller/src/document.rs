@@ -25,6 +25,7 @@ struct Document {
     status: Option<String>,
     joint_names: Option<Vec<String>>,
     spline: Option<Spline>,
+    front: Option<Vec<Member>>,
     waypoints: Option<Vec<Vec<f64>>>,
     points: Option<Vec<RosPoint>>,
     /// In MoveIt's `RobotTrajectory`, and in the goal of a `FollowJointTrajectory` action.
@@ -40,6 +41,22 @@ struct Spline {
     degree: f64,
     knots: Vec<f64>,
     control_points: Vec<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+struct Member {
+    spline: Spline,
+    waypoint_times: Vec<f64>,
+}
+
+impl Spline {
+    fn curve(self, joints: Option<usize>) -> Result<BSpline, Error> {
+        if !(self.degree >= 0.0 && self.degree.fract() == 0.0) {
+            return Err(Error::Other("spline.degree must be a whole number".into()));
+        }
+        let joints = width("spline.control_points", &self.control_points, joints)?;
+        Ok(BSpline::new(self.degree as usize, self.knots, joints, self.control_points.concat())?)
+    }
 }
 
 /// A misspelt field would change the degree of the curve, so it is refused.
@@ -77,13 +94,7 @@ impl Document {
         }
         let (joints, is_message) = (self.joint_names.as_ref().map(Vec::len), self.points.is_some());
         let motion = match (self.spline, self.waypoints, self.points, self.joint_trajectory) {
-            (Some(Spline { degree, knots, control_points }), None, None, None) => {
-                if !(degree >= 0.0 && degree.fract() == 0.0) {
-                    return other("spline.degree must be a whole number");
-                }
-                let joints = width("spline.control_points", &control_points, joints)?;
-                Motion::Spline(BSpline::new(degree as usize, knots, joints, control_points.concat())?)
-            }
+            (Some(spline), None, None, None) => Motion::Spline(spline.curve(joints)?),
             (None, Some(rows), None, None) => {
                 width("waypoints", &rows, joints).map(|_| Motion::Path(rows))?
             }
@@ -104,7 +115,12 @@ impl Document {
                 );
             }
         };
-        Ok(Recording { name: self.name, joint_names: self.joint_names, motion, is_message })
+        let member = |(index, Member { spline, waypoint_times })| match spline.curve(joints) {
+            Ok(spline) => Ok((spline, waypoint_times)),
+            Err(error) => Err(Error::Other(format!("front[{index}]: {error}"))),
+        };
+        let front = self.front.into_iter().flatten().enumerate().map(member).collect::<Result<_, _>>()?;
+        Ok(Recording { name: self.name, joint_names: self.joint_names, motion, front, is_message })
     }
 }
 

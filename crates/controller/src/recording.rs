@@ -51,6 +51,8 @@ pub struct Recording {
     pub joint_names: Option<Vec<String>>,
     /// With at least one point and one joint.
     pub motion: Motion,
+    /// In a result of `pareto`: each member's spline, and the times of its waypoints.
+    pub front: Vec<(BSpline, Vec<f64>)>,
     /// Whether it is a ROS message, whose first point is approached from wherever the robot is.
     pub is_message: bool,
 }

@@ -47,7 +47,7 @@ pub enum ReachSpec {
 }
 
 /// Where a link should be.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PoseGoalSpec {
     /// A link or named frame. By default, the robot's tool.
     pub link: Option<String>,

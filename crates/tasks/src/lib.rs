@@ -11,6 +11,7 @@
 //! assert_eq!(error.to_string(), "move.toml:2: goal.joint: unknown key `joint`; did you mean `joints`?");
 //! ```
 
+mod adapt;
 mod error;
 mod fault;
 mod follow;
@@ -20,6 +21,7 @@ mod joints;
 mod moveit;
 mod node;
 mod numbers;
+mod pareto;
 mod pose;
 mod records;
 mod robot;
@@ -34,13 +36,17 @@ mod step;
 mod table;
 mod task;
 mod terms;
+mod waypoints;
 
+pub use adapt::{AdaptSpec, DemonstrationSpec, MinimizeSpec};
 pub use error::{Error, Origin, unknown_name};
 pub use follow::{FollowSpec, Vectors};
 pub use format::{Format, MAX_BYTES, MAX_DEPTH};
 pub use goal::{GoalSpec, PoseGoalSpec, ReachSpec};
 pub use joints::{ByJoint, LimitSpec, LimitsSpec};
 pub use moveit::{JointLimits, JointLimitsFile, MotionRequest, RobotState, SceneContext};
+pub use pareto::{ChoiceSpec, EncodingSpec, ParetoSpec, PreferenceSpec, RuleSpec};
+pub use pose::unit_quaternion;
 pub use records::{Record, Records};
 pub use robot::{Description, FrameSpec, Planned, RobotSpec};
 pub use robots::Robots;
@@ -53,3 +59,4 @@ pub use state::State;
 pub use step::{AttachSpec, StepSpec};
 pub use task::{SeedingSpec, Task, timeout_from_seconds};
 pub use terms::{KeepSpec, TermsSpec};
+pub use waypoints::{WaypointSpec, Waypoints};

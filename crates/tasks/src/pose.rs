@@ -47,10 +47,11 @@ impl PartialPose {
         rpy: &Option<Numbers<3>>,
     ) -> Result<Self, String> {
         let orientation = at_most_one([
-            ("quat_xyzw", xyzw.as_ref().map(|q| unit("quat_xyzw", q.0.into()))),
+            ("quat_xyzw", xyzw.as_ref().map(|q| unit_quaternion("quat_xyzw", q.0.into()))),
             (
                 "quat_wxyz",
-                wxyz.as_ref().map(|q| unit("quat_wxyz", Quaternion::new(q.0[0], q.0[1], q.0[2], q.0[3]))),
+                wxyz.as_ref()
+                    .map(|q| unit_quaternion("quat_wxyz", Quaternion::new(q.0[0], q.0[1], q.0[2], q.0[3]))),
             ),
             ("rpy", rpy.as_ref().map(|a| Ok(UnitQuaternion::from_euler_angles(a.0[0], a.0[1], a.0[2])))),
         ])?;
@@ -66,7 +67,8 @@ impl PartialPose {
     }
 }
 
-fn unit(key: &str, quaternion: Quaternion<f64>) -> Result<UnitQuaternion<f64>, String> {
+/// The rotation, if the norm is near enough to 1. `key` is what a message calls it.
+pub fn unit_quaternion(key: &str, quaternion: Quaternion<f64>) -> Result<UnitQuaternion<f64>, String> {
     let norm = quaternion.norm();
     if (norm - 1.0).abs() <= NORM_TOLERANCE {
         Ok(UnitQuaternion::from_quaternion(quaternion))

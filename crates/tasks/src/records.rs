@@ -53,22 +53,44 @@ impl Record {
         format.parse::<Named>(bytes, &self.origin).ok()?.name
     }
 
-    /// The file of `start.trajectory`, which can often be read even though the task is refused.
-    /// It is quick to find that there is none.
-    pub fn running_trajectory(&self) -> Option<PathBuf> {
+    /// The files that may be earlier results or exports: those of `start.trajectory`, `waypoints` and
+    /// `demonstration`. They can often be read even though the task is refused, and it is quick to find
+    /// that there are none.
+    pub fn motion_files(&self) -> Vec<PathBuf> {
         #[derive(Deserialize)]
-        struct Begun {
-            start: Running,
+        struct Keys {
+            start: Option<Named>,
+            waypoints: Option<Named>,
+            demonstration: Option<Named>,
         }
         #[derive(Deserialize)]
-        struct Running {
-            trajectory: PathBuf,
+        #[serde(untagged)]
+        enum Named {
+            File(PathBuf),
+            Files(Vec<Named>),
+            Running { trajectory: PathBuf },
+            Other(serde::de::IgnoredAny),
         }
-        let (format, bytes) = self.contents.as_ref().ok()?;
-        std::str::from_utf8(bytes).ok().filter(|text| text.contains("trajectory"))?;
-        let mut path = format.parse::<Begun>(bytes, &self.origin).ok()?.start.trajectory;
-        crate::source::anchor(&mut path, &self.origin.file);
-        Some(path)
+        let has_key =
+            |text: &str| ["trajectory", "waypoints", "demonstration"].iter().any(|key| text.contains(key));
+        let contents =
+            self.contents.as_ref().ok().filter(|(_, bytes)| std::str::from_utf8(bytes).is_ok_and(has_key));
+        let Some(keys) = contents.and_then(|(format, bytes)| format.parse::<Keys>(bytes, &self.origin).ok())
+        else {
+            return Vec::new();
+        };
+        let mut unseen: Vec<_> =
+            [keys.start, keys.waypoints, keys.demonstration].into_iter().flatten().collect();
+        let mut files = Vec::new();
+        while let Some(named) = unseen.pop() {
+            match named {
+                Named::File(path) | Named::Running { trajectory: path } => files.push(path),
+                Named::Files(more) => unseen.extend(more),
+                Named::Other(_) => {}
+            }
+        }
+        files.iter_mut().for_each(|path| crate::source::anchor(path, &self.origin.file));
+        files
     }
 }
 

@@ -53,6 +53,32 @@ macro_rules! deserialize_as_table {
 }
 pub(crate) use deserialize_as_table;
 
+/// Defines an enum whose values are written as names. `$kind` is what a message calls one.
+macro_rules! named_options {
+    ($(#[$doc:meta])* $type:ident, $kind:literal { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+        #[serde(try_from = "String")]
+        pub enum $type {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        $crate::schema::describe!([] $type, |_| { "enum": [$($name),*] });
+
+        impl TryFrom<String> for $type {
+            type Error = String;
+
+            fn try_from(name: String) -> Result<Self, String> {
+                match name.as_str() {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err($crate::unknown_name($kind, &name, [$($name),*])),
+                }
+            }
+        }
+    };
+}
+pub(crate) use named_options;
+
 pub(crate) struct TableVisitor<T>(pub(crate) PhantomData<T>);
 
 impl<'de, T: Table> Visitor<'de> for TableVisitor<T> {

@@ -3,19 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Deserialize;
-
+use crate::adapt::Demonstrations;
 use crate::goal::Goals;
 use crate::numbers::{Finite, Positive, Whole};
-use crate::schema::describe;
 use crate::source::{anchor, anchor_source};
 use crate::start::Start;
 use crate::step::hand_down;
-use crate::table::{Table, at_most_one, deserialize_as_table};
+use crate::table::{Table, at_most_one, deserialize_as_table, named_options};
 use crate::terms::keys_with_terms;
 use crate::{
-    ByJoint, FollowSpec, GoalSpec, Robots, SceneSpec, Source, State, StepSpec, Takeover, TermsSpec,
-    unknown_name,
+    AdaptSpec, ByJoint, DemonstrationSpec, FollowSpec, GoalSpec, ParetoSpec, Robots, SceneSpec, Source,
+    State, StepSpec, Takeover, TermsSpec, Waypoints,
 };
 
 /// The most solutions that an `ik` task may ask for.
@@ -58,30 +56,23 @@ pub struct Task {
     pub seeding: SeedingSpec,
     /// The path of a `follow` task, which has no goals.
     pub follow: Option<FollowSpec>,
+    /// Those of a `pareto` task, which has no goals.
+    pub waypoints: Option<Waypoints>,
+    /// Its settings.
+    pub pareto: ParetoSpec,
+    /// Those of an `adapt` task, which has at most one goal.
+    pub demonstrations: Vec<DemonstrationSpec>,
+    /// Its settings.
+    pub adapt: AdaptSpec,
 }
 
-/// The stage that finds a first path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub enum SeedingSpec {
-    /// Tree search.
-    #[default]
-    Search,
-    /// Model predictive path integral sampling.
-    Mppi,
-}
-
-describe!([] SeedingSpec, |_| { "enum": ["search", "mppi"] });
-
-impl TryFrom<String> for SeedingSpec {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        match name.as_str() {
-            "search" => Ok(Self::Search),
-            "mppi" => Ok(Self::Mppi),
-            _ => Err(unknown_name("seeding", &name, ["search", "mppi"])),
-        }
+named_options! {
+    /// The stage that finds a first path.
+    SeedingSpec, "seeding" {
+        /// Tree search.
+        Search = "search",
+        /// Model predictive path integral sampling.
+        Mppi = "mppi",
     }
 }
 
@@ -103,6 +94,14 @@ impl Task {
         self.takeover.iter_mut().for_each(|takeover| anchor(&mut takeover.trajectory, file));
         self.follow.iter_mut().for_each(|follow| follow.anchor(file));
         self.request.iter_mut().for_each(|request| anchor(request, file));
+        if let Some(Waypoints::File(path)) = &mut self.waypoints {
+            anchor(path, file);
+        }
+        for demonstration in &mut self.demonstrations {
+            if let DemonstrationSpec::File(path) = demonstration {
+                anchor(path, file);
+            }
+        }
     }
 }
 
@@ -135,30 +134,68 @@ keys_with_terms!(TaskKeys {
     seeding: Option<SeedingSpec>,
     /// A process path, in place of `goal`.
     follow: Option<FollowSpec>,
+    /// For `pareto`, in place of `goal`: rows of joint values or poses, or a CSV file of them.
+    waypoints: Option<Waypoints>,
+    /// The settings of `pareto`.
+    pareto: Option<ParetoSpec>,
+    /// For `adapt`: rows of a time and joint values, or a file of them; or a list of such recordings.
+    demonstration: Option<Demonstrations>,
+    /// The settings of `adapt`.
+    adapt: Option<AdaptSpec>,
 });
+
+impl TaskKeys {
+    /// Refuses a key that the job which the other keys call for would not use.
+    fn check_job(&self, terms: &TermsSpec) -> Result<(), String> {
+        let [goal, request, steps, follow, waypoints, demonstration] = [
+            ("goal", self.goal.is_some()),
+            ("request", self.request.is_some()),
+            ("steps", self.steps.is_some()),
+            ("follow", self.follow.is_some()),
+            ("waypoints", self.waypoints.is_some()),
+            ("demonstration", self.demonstration.is_some()),
+        ]
+        .map(|(key, is_given)| (key, is_given.then_some(key)));
+        at_most_one([goal, request, steps, follow, waypoints])?;
+        let other_job = at_most_one([follow, waypoints, demonstration])?;
+        at_most_one([request, steps, demonstration])?;
+        if self.pareto.is_some() && self.waypoints.is_none() {
+            return Err("`pareto` needs `waypoints`".into());
+        }
+        if self.adapt.is_some() && self.demonstration.is_none() {
+            return Err("`adapt` needs a `demonstration`".into());
+        }
+        let Some(key) = other_job else { return Ok(()) };
+        if self.goal.as_ref().is_some_and(|goal| goal.is_list) {
+            return Err(format!("`{key}` takes one goal, not a list"));
+        }
+        if key == "demonstration" && terms.duration.is_some() {
+            return Err("the `duration` of a task with a `demonstration` goes in the `adapt` table".into());
+        }
+        if self.has_rates() || matches!(self.start, Some(Start::On(_))) || *terms != TermsSpec::default() {
+            return Err(format!(
+                "`{key}` takes no moving start, and none of a move's terms, such as `speed_scale` or `keep`"
+            ));
+        }
+        if self.solutions.is_some() || self.seeding.is_some() {
+            return Err(format!("`{key}` takes no `solutions` or `seeding`"));
+        }
+        Ok(())
+    }
+
+    fn has_rates(&self) -> bool {
+        self.start_velocity.is_some() || self.start_acceleration.is_some()
+    }
+}
 
 impl Table for Task {
     type Keys = TaskKeys;
     const EXPECTED: &str = "one task, as a table (a batch is a .jsonl file)";
-    const RESERVED: &[&str] = &["waypoints", "pareto", "demonstration", "adapt"];
 
     fn from_keys(mut keys: TaskKeys) -> Result<Self, String> {
         let mut terms = keys.take_terms()?;
-        at_most_one([
-            ("goal", keys.goal.as_ref().map(drop)),
-            ("request", keys.request.as_ref().map(drop)),
-            ("steps", keys.steps.as_ref().map(drop)),
-            ("follow", keys.follow.as_ref().map(drop)),
-        ])?;
-        let has_rates = keys.start_velocity.is_some() || keys.start_acceleration.is_some();
-        let is_for_plan =
-            has_rates || matches!(keys.start, Some(Start::On(_))) || terms != TermsSpec::default();
-        if keys.follow.is_some() && is_for_plan {
-            return Err(
-                "`follow` takes no moving start, and none of a move's terms, such as `speed_scale` or `keep`"
-                    .into(),
-            );
-        }
+        keys.check_job(&terms)?;
+        let has_rates = keys.has_rates();
         if let Some(steps) = &mut keys.steps {
             hand_down(std::mem::take(&mut terms), steps)?;
         }
@@ -191,8 +228,12 @@ impl Table for Task {
             goals,
             goal_is_list: is_list,
             solutions: solutions as usize,
-            seeding: keys.seeding.unwrap_or_default(),
+            seeding: keys.seeding.unwrap_or(SeedingSpec::Search),
             follow: keys.follow,
+            waypoints: keys.waypoints,
+            pareto: keys.pareto.unwrap_or_default(),
+            demonstrations: keys.demonstration.map_or_else(Vec::new, |all| all.0),
+            adapt: keys.adapt.unwrap_or_default(),
         })
     }
 }

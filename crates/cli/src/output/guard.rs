@@ -34,11 +34,11 @@ impl Guard {
     }
 }
 
-/// The files that the tasks in a file take over from. They are earlier results, which an output would remove
+/// The motions that the tasks in a file read. They may be earlier results, which an output would remove
 /// before any task is read, so they are looked for first. A pipe cannot be read twice, and gives none.
-pub fn running_trajectories(tasks: &Path) -> BTreeSet<PathBuf> {
+pub fn motion_files(tasks: &Path) -> BTreeSet<PathBuf> {
     let records = tasks.is_file().then(|| Records::open(tasks));
-    records.into_iter().flatten().filter_map(|record| record.running_trajectory()).collect()
+    records.into_iter().flatten().flat_map(|record| record.motion_files()).collect()
 }
 
 /// As [`is_same_file`], but a name that only stands for the files of several robots counts too.

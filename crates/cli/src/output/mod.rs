@@ -16,7 +16,7 @@ use crate::arguments::Options;
 use crate::error::Error;
 use existing::Existing;
 use exports::Export;
-pub use guard::{Guard, running_trajectories};
+pub use guard::{Guard, motion_files};
 
 /// What a command's results can be written as, besides JSON.
 #[derive(Clone, Copy, PartialEq)]
@@ -191,14 +191,14 @@ fn make_room(path: &Path, guard: &mut Guard) -> Result<PathBuf, Error> {
 }
 
 /// Removes the earlier results that a run with this `--out` would have replaced, if it can.
-/// The arguments were refused, so any other of them may be a trajectory to check, or a task that takes
-/// over from one, which is spared.
+/// The arguments were refused, so any other of them may be a trajectory to check, or a task that reads
+/// one, which is spared.
 pub fn remove_results(path: &Path) {
     let words: Vec<PathBuf> = std::env::args_os().map(Into::into).collect();
     let named = words.windows(2).filter(|pair| pair[0] != Path::new("--out")).map(|pair| &*pair[1]);
-    let running: Vec<_> = named.clone().flat_map(running_trajectories).collect();
-    let inputs: Vec<_> = named.chain(running.iter().map(PathBuf::as_path)).collect();
-    if running.iter().any(|input| guard::is_same_name(input, path)) {
+    let motions: Vec<_> = named.clone().flat_map(motion_files).collect();
+    let inputs: Vec<_> = named.chain(motions.iter().map(PathBuf::as_path)).collect();
+    if motions.iter().any(|input| guard::is_same_name(input, path)) {
         return;
     }
     let is_export = Export::format_of(path, None).is_some()

@@ -32,7 +32,7 @@ fn bad_starts_and_goals() {
         (json!({ "start": [0, 0] }), "post"),
         (json!({ "start": { "shoulder": 1 } }), "start: joint `elbow`"),
         (json!({ "start": { "shoulder": 1, "elbw": 0 } }), "did you mean `elbow`?"),
-        (json!({ "waypoints": [] }), "not supported by this version"),
+        (json!({ "waypoints": [] }), "give `goal` or `waypoints`, not both"),
         (json!({ "goal": { "joints": [0, 0] } }), "post"),
         (json!({ "goal": { "joints": [1, 0, 0] } }), "goal"),
         (

@@ -7,7 +7,10 @@ use curves::BSpline;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::LoadedRobot;
-use crate::{Certificate, Cycle, Event, Failure, Followed, IkSolutions, Plan, ProvenPath, Trajectory};
+use crate::{
+    Adapted, Certificate, Cycle, Event, Failure, Followed, Front, FrontMember, IkSolutions, Plan, ProvenPath,
+    Trajectory,
+};
 
 /// The result of one task. It serialises to one record of a results file.
 #[derive(Clone, Debug)]
@@ -43,6 +46,8 @@ pub enum Solution {
     Path(Plan<ProvenPath>),
     Ik(IkSolutions),
     Follow(Followed),
+    Front(Front),
+    Adapt(Adapted),
 }
 
 /// How a task ended, from best to worst.
@@ -100,6 +105,8 @@ impl Solution {
         | Self::Cycle(Cycle { cut_short, .. })
         | Self::Path(Plan { cut_short, .. })
         | Self::Follow(Followed { cut_short, .. })
+        | Self::Front(Front { cut_short, .. })
+        | Self::Adapt(Adapted { cut_short, .. })
         | Self::Ik(IkSolutions { cut_short, .. })) = self;
         *cut_short
     }
@@ -110,6 +117,8 @@ impl Solution {
         | Self::Cycle(Cycle { notes, .. })
         | Self::Path(Plan { notes, .. })
         | Self::Follow(Followed { notes, .. })
+        | Self::Front(Front { notes, .. })
+        | Self::Adapt(Adapted { notes, .. })
         | Self::Ik(IkSolutions { notes, .. })) = self;
         notes
     }
@@ -125,16 +134,20 @@ impl Solution {
         | Self::Cycle(Cycle { notes, .. })
         | Self::Path(Plan { notes, .. })
         | Self::Follow(Followed { notes, .. })
+        | Self::Front(Front { notes, .. })
+        | Self::Adapt(Adapted { notes, .. })
         | Self::Ik(IkSolutions { notes, .. })) = self;
         notes
     }
 
-    /// The timed motion, if there is one.
+    /// The timed motion, if there is one; of a front, the chosen member's.
     pub fn trajectory(&self) -> Option<&Trajectory> {
         match self {
             Self::Plan(Plan { motion, .. })
             | Self::Cycle(Cycle { motion, .. })
+            | Self::Adapt(Adapted { motion, .. })
             | Self::Follow(Followed { motion, .. }) => Some(motion),
+            Self::Front(front) => Some(front.motion()),
             Self::Path(_) | Self::Ik(_) => None,
         }
     }
@@ -168,6 +181,20 @@ impl Solution {
                 record.serialize_entry("process_window", process_window)?;
                 record.serialize_entry("speed", speed)?;
                 optional(record, "path_error", motion.certificate().path_error)?;
+                None
+            }
+            Self::Front(Front { members, chosen, .. }) => {
+                record.serialize_entry("chosen", chosen)?;
+                record.serialize_entry("front", &members.iter().map(MemberRecord::of).collect::<Vec<_>>())?;
+                None
+            }
+            Self::Adapt(adapted) => {
+                record.serialize_entry("demonstration_index", &adapted.demonstration_index)?;
+                record.serialize_entry("iterations", &adapted.iterations)?;
+                optional(record, "energy_before", adapted.energy_before)?;
+                optional(record, "energy_after", adapted.energy_after)?;
+                record.serialize_entry("deviation", &adapted.deviation)?;
+                record.serialize_entry("rerouted", &adapted.rerouted)?;
                 None
             }
             Self::Ik(found) => {
@@ -219,6 +246,31 @@ fn optional<M: SerializeMap>(
     value: Option<impl Serialize>,
 ) -> Result<(), M::Error> {
     value.map_or(Ok(()), |value| record.serialize_entry(key, &value))
+}
+
+#[derive(serde::Serialize)]
+struct MemberRecord<'a> {
+    duration: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    energy: Option<f64>,
+    jerk: f64,
+    waypoint_times: &'a [f64],
+    spline: SplineRecord<'a>,
+    certificate: &'a Certificate,
+}
+
+impl<'a> MemberRecord<'a> {
+    fn of(FrontMember { motion, energy, jerk, waypoint_times, .. }: &'a FrontMember) -> Self {
+        let (spline, certificate) = (SplineRecord::of(motion.spline()), motion.certificate());
+        Self {
+            duration: motion.duration(),
+            energy: *energy,
+            jerk: *jerk,
+            waypoint_times,
+            spline,
+            certificate,
+        }
+    }
 }
 
 /// The arguments of SciPy's `BSpline`.

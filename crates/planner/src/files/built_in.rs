@@ -4,7 +4,7 @@ use hyperframes::Scene;
 use tasks::{Format, Record, Source, unknown_name};
 use tempfile::TempDir;
 
-use super::{bin_picking, invalid, invalid_at, scene_from_spec};
+use super::{Job, bin_picking, invalid, invalid_at, scene_from_spec, wiping};
 use crate::Failure;
 
 /// What `model = "NAME"` stands for.
@@ -66,9 +66,12 @@ pub struct Example {
     pub about: &'static str,
     /// The text of its task file, in TOML, but for any tables that are generated.
     pub task: &'static str,
-    /// Makes those tables, and the cloud that the task names as `NAME.pcd`.
-    generate: Option<fn() -> (String, String)>,
+    /// The extension of the one file that the task names, and what makes its text.
+    generate: Option<(&'static str, Generate)>,
 }
+
+/// Gives more tables for a task, and the text of the file that it names.
+type Generate = fn() -> (String, String);
 
 /// An example's task, for a [`Runner`](super::Runner). The files that it names last as long as this does.
 #[derive(Debug)]
@@ -102,7 +105,7 @@ pub const EXAMPLES: &[Example] = &[
         name: "bin-picking",
         about: "A Panda chooses among 200 grasps in a bin that it sees as a depth cloud",
         task: include_str!("../../assets/bin-picking.toml"),
-        generate: Some(bin_picking::generate),
+        generate: Some(("pcd", bin_picking::generate)),
     },
     Example {
         name: "blade",
@@ -122,6 +125,18 @@ pub const EXAMPLES: &[Example] = &[
         task: include_str!("../../assets/weld.toml"),
         generate: None,
     },
+    Example {
+        name: "inspection",
+        about: "A UR5e passes through six stations, trading time against energy and jerk",
+        task: include_str!("../../assets/inspection.toml"),
+        generate: None,
+    },
+    Example {
+        name: "wipe",
+        about: "A Panda replays a taught wiping motion between new ends, and around a jar",
+        task: include_str!("../../assets/wipe.toml"),
+        generate: Some(("csv", || (String::new(), wiping::recording()))),
+    },
 ];
 
 impl Example {
@@ -131,16 +146,20 @@ impl Example {
         EXAMPLES.iter().find(|example| example.name == name).ok_or_else(unknown)
     }
 
-    /// Whether it is for [`Job::Follow`](super::Job::Follow).
-    pub fn follows_a_path(&self) -> bool {
-        Record::new(self.name, Format::Toml, self.task).parse().is_ok_and(|task| task.follow.is_some())
+    /// The job that it is for.
+    pub fn job(&self) -> Job {
+        Record::new(self.name, Format::Toml, self.task).parse().map_or(Job::Plan, |task| Job::of(&task))
     }
 
     /// The name and the text of each of its files. The task is the first.
     pub fn files(&self) -> Vec<(String, String)> {
-        let (tables, cloud) = self.generate.map(|generate| generate()).unzip();
-        let task = (format!("{}.toml", self.name), self.task.to_owned() + &tables.unwrap_or_default());
-        [task].into_iter().chain(cloud.map(|cloud| (format!("{}.pcd", self.name), cloud))).collect()
+        let mut files = vec![(format!("{}.toml", self.name), self.task.to_owned())];
+        if let Some((extension, generate)) = self.generate {
+            let (tables, text) = generate();
+            files[0].1 += &tables;
+            files.push((format!("{}.{extension}", self.name), text));
+        }
+        files
     }
 
     /// Its task. Any other file goes to a temporary folder.

@@ -8,13 +8,13 @@ use controller::{Format, Motion, Points, Recording, Results};
 use serde::{Serialize, Serializer};
 use tasks::{Record, Task};
 
-use super::check_joints::{in_robot_order, side_by_side};
+use super::check_joints::{in_robot_order, side_by_side, spline_in_robot_order};
 use super::cloud::Seen;
 use super::export::{moving_members, part_path};
 use super::numbering::Numbering;
 use super::{LoadedRobot, OnInput, Runner, Status, Work, invalid, invalid_at, request};
 use crate::limits::check_values;
-use crate::{Cell, Certificate, CheckRequest, Failure, Fault, Robot, Verdict};
+use crate::{Cell, Certificate, CheckRequest, Failure, Fault, Robot, SavedMember, Verdict};
 
 /// The motions to check: one for each task, in order.
 pub struct Trajectories {
@@ -77,6 +77,19 @@ impl Submission {
         let is_message = recording.is_message;
         let motion = in_robot_order(&loaded.robot, recording).map_err(invalid_at(&file))?;
         if is_message { approach(motion, &request::check(task, loaded)?) } else { Ok((motion, None)) }
+    }
+
+    /// The members of a saved front, in the robot's order.
+    pub(super) fn front(self, robot: &Robot) -> Result<Vec<SavedMember>, Failure> {
+        let (file, Recording { joint_names, front, .. }) = self.read(robot, None)?;
+        if front.is_empty() {
+            return Err(invalid(format_args!("{file}: there is no `front`; give a result of `pareto`")));
+        }
+        let member = |(spline, waypoint_times)| {
+            let spline = spline_in_robot_order(robot, joint_names.clone(), spline)?;
+            Ok(SavedMember { spline, waypoint_times })
+        };
+        front.into_iter().map(member).collect::<Result<_, String>>().map_err(invalid_at(file))
     }
 
     /// The recording, and what to call it. `line` is the task's in its batch.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use controller::{Motion, Recording, loose_name};
+use controller::{Motion, Point, Recording, loose_name};
 use curves::BSpline;
 use tasks::unknown_name;
 
@@ -64,25 +64,56 @@ fn beside(mut whole: Recording, part: Recording) -> Result<Recording, String> {
 
 /// Locked and mimic joints may be there too, if they move as the robot says.
 pub(super) fn in_robot_order(robot: &Robot, recording: Recording) -> Result<Motion, String> {
-    let Some(mut names) = recording.joint_names else { return Ok(recording.motion) };
-    let columns = find_columns(robot, &mut names)?;
-    if names.len() > columns.len() {
-        check_other_joints(robot, &names, &recording.motion)?;
-    }
-    let pick = |row: &[f64]| columns.iter().map(|&column| row[column]).collect::<Vec<_>>();
-    Ok(match recording.motion {
-        Motion::Points(points) => Motion::Points(points.select(&columns)),
-        Motion::Path(rows) => Motion::Path(rows.iter().map(|row| pick(row)).collect()),
-        Motion::Spline(spline) => {
-            let points = spline.rows().flat_map(pick).collect();
-            let spline = BSpline::new(spline.degree(), spline.knots().into(), columns.len(), points);
-            Motion::Spline(spline.map_err(|error| error.to_string())?)
+    Ok(match (recording.motion, recording.joint_names) {
+        (Motion::Spline(spline), names) => Motion::Spline(spline_in_robot_order(robot, names, spline)?),
+        (motion, None) => motion,
+        (Motion::Path(rows), Some(names)) => {
+            let columns =
+                agreeing_columns(robot, names, |agrees| rows.iter().try_for_each(|row| agrees(row)))?;
+            Motion::Path(rows.iter().map(|row| columns.iter().map(|&column| row[column]).collect()).collect())
+        }
+        (Motion::Points(points), Some(names)) => {
+            let check =
+                |agrees: &Agrees| points.as_slice().iter().try_for_each(|point| point_agrees(point, agrees));
+            Motion::Points(points.select(&agreeing_columns(robot, names, check)?))
         }
     })
 }
 
+/// As [`in_robot_order`].
+pub(super) fn spline_in_robot_order(
+    robot: &Robot,
+    names: Option<Vec<String>>,
+    spline: BSpline,
+) -> Result<BSpline, String> {
+    let Some(names) = names else { return Ok(spline) };
+    let columns = agreeing_columns(robot, names, |agrees| spline.rows().try_for_each(agrees))?;
+    let points = spline.rows().flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+    BSpline::new(spline.degree(), spline.knots().into(), columns.len(), points)
+        .map_err(|error| error.to_string())
+}
+
+/// Refuses a row in which a joint that is not planned is not where the robot has it.
+type Agrees<'a> = dyn Fn(&[f64]) -> Result<(), String> + 'a;
+
+/// As [`find_columns`]. If there are other joints too, `check` puts each row to the test that it is given.
+fn agreeing_columns(
+    robot: &Robot,
+    mut names: Vec<String>,
+    check: impl FnOnce(&Agrees) -> Result<(), String>,
+) -> Result<Vec<usize>, String> {
+    let columns = find_columns(robot, &mut names)?;
+    if names.len() > columns.len() {
+        check(&|row| {
+            let named = names.iter().map(String::as_str).zip(row.iter().copied());
+            robot.tree().configuration(named).map(drop).map_err(|error| error.to_string())
+        })?;
+    }
+    Ok(columns)
+}
+
 /// The place in `names` of each planned joint. Those names are respelt as the robot's.
-fn find_columns(robot: &Robot, names: &mut [String]) -> Result<Vec<usize>, String> {
+pub(super) fn find_columns(robot: &Robot, names: &mut [String]) -> Result<Vec<usize>, String> {
     let full: Vec<_> = robot.joint_names().collect();
     let own = robot.members().iter().flat_map(|member| &member.joint_names);
     let spellings: Vec<_> =
@@ -120,25 +151,12 @@ fn find_columns(robot: &Robot, names: &mut [String]) -> Result<Vec<usize>, Strin
     }
 }
 
-fn check_other_joints(robot: &Robot, names: &[String], motion: &Motion) -> Result<(), String> {
-    let agrees = |row: &[f64]| {
-        let named = names.iter().map(String::as_str).zip(row.iter().copied());
-        robot.tree().configuration(named).map(drop).map_err(|error| error.to_string())
-    };
-    match motion {
-        Motion::Spline(spline) => spline.rows().try_for_each(agrees),
-        Motion::Path(rows) => rows.iter().try_for_each(|row| agrees(row)),
-        Motion::Points(points) => points.as_slice().iter().try_for_each(|point| {
-            // The couplings are affine, so a rate agrees if the position plus that rate does.
-            let moved = |rates: &[f64]| {
-                point.positions.iter().zip(rates).map(|(q, rate)| q + rate).collect::<Vec<_>>()
-            };
-            let at = |what: &str, fault| format!("at {} s, {what}{fault}", point.time);
-            agrees(&point.positions).map_err(|fault| at("", fault))?;
-            let mut rates = point.fields().into_iter().skip(1).filter(|rates| !rates.is_empty());
-            rates
-                .try_for_each(|rates| agrees(&moved(rates)))
-                .map_err(|fault| at("with its rate added, ", fault))
-        }),
-    }
+fn point_agrees(point: &Point, agrees: &Agrees) -> Result<(), String> {
+    // The couplings are affine, so a rate agrees if the position plus that rate does.
+    let moved =
+        |rates: &[f64]| point.positions.iter().zip(rates).map(|(q, rate)| q + rate).collect::<Vec<_>>();
+    let at = |what: &str, fault| format!("at {} s, {what}{fault}", point.time);
+    agrees(&point.positions).map_err(|fault| at("", fault))?;
+    let mut rates = point.fields().into_iter().skip(1).filter(|rates| !rates.is_empty());
+    rates.try_for_each(|rates| agrees(&moved(rates))).map_err(|fault| at("with its rate added, ", fault))
 }

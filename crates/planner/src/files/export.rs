@@ -68,11 +68,9 @@ impl Runner {
             |label, rows| formats.iter().map(|&format| row_files(robot, format, label, rows)).collect();
         let files = match solution {
             _ if formats.is_empty() => Ok(Vec::new()),
-            Solution::Plan(_) | Solution::Cycle(_) | Solution::Follow(_) => {
-                self.timed_files(record, solution, loaded, formats, &mut answer.export_events)
-            }
             Solution::Path(path) => untimed("waypoint", path.motion.waypoints()),
             Solution::Ik(found) => untimed("solution", &found.solutions),
+            _ => self.timed_files(record, solution, loaded, formats, &mut answer.export_events),
         };
         files.unwrap_or_else(|failure| {
             if let Ok(solution) = std::mem::replace(&mut answer.outcome, Err(failure)) {
@@ -94,8 +92,8 @@ impl Runner {
         let mut task = record.parse().map_err(invalid)?;
         let inputs = self.inputs(&mut task)?;
         let cell = self.cell(&mut task, &inputs, &mut None, &mut Vec::new())?;
-        // Samples of a process path are judged on limits and clearance alone. Its `start` may be only a seed.
-        if task.follow.take().is_some() {
+        // Samples of a process path or a front are judged on limits and clearance alone. `start` may be only a seed.
+        if task.follow.take().is_some() || task.waypoints.take().is_some() {
             task.start = None;
         }
         let (motion, mut notes) =
@@ -177,15 +175,18 @@ fn uncertified_samples(rate: f64, faults: &[Fault]) -> String {
 fn overruns(task: &Task, export: &Export) -> Vec<String> {
     let moves = export.events().iter().filter(|event| event.kind == "goal");
     let steps = moves.map(|event| {
-        (format!("steps[{}]: ", event.step), &task.steps[event.step].terms, event.time - event.start)
+        (format!("steps[{}]: ", event.step), task.steps[event.step].terms.duration, event.time - event.start)
     });
-    let note = |(step, terms, taken): (String, &tasks::TermsSpec, f64)| {
-        let over = Some(taken - terms.duration?).filter(|&over| over > TIME_TOLERANCE)?;
+    let note = |(step, asked, taken): (String, Option<f64>, f64)| {
+        let over = Some(taken - asked?).filter(|&over| over > TIME_TOLERANCE)?;
         Some(format!(
             "{step}to keep the limits on whole nanoseconds, the export takes {over:.1e} s longer than `duration`"
         ))
     };
-    steps.chain([(String::new(), &task.terms, export.points().end())]).filter_map(note).collect()
+    steps
+        .chain([(String::new(), task.terms.duration.or(task.adapt.duration), export.points().end())])
+        .filter_map(note)
+        .collect()
 }
 
 fn event_comments(events: &[Event]) -> String {

@@ -1,21 +1,17 @@
 //! From a task's `[follow]` table to a request.
 
-use std::error::Error;
-use std::path::Path;
-
 use controller::{Table, read_text};
 use nalgebra::Vector3;
 use tasks::{Task, Vectors};
 
+use super::columns::points;
 use super::{LoadedRobot, OnInput, Runner, check_frame, invalid, invalid_at, request};
 use crate::{Aim, Cell, Failure, FollowRequest, Rounding};
 
 impl Runner {
     /// A `follow` task's cell and request, to change before solving: to add a warm start, say.
-    pub fn follow_request(&self, mut task: Task) -> Result<(Cell, FollowRequest), Failure> {
-        let inputs = self.inputs(&mut task)?;
-        let cell = self.cell(&mut task, &inputs, &mut None, &mut Vec::new())?;
-        Ok((cell, to_request(&task, &inputs.robot)?))
+    pub fn follow_request(&self, task: Task) -> Result<(Cell, FollowRequest), Failure> {
+        self.prepare(task, |task, inputs| to_request(task, &inputs.robot))
     }
 }
 
@@ -24,51 +20,19 @@ pub(super) fn read_files(task: &mut Task, on_input: &OnInput) -> Result<(), Fail
     for vectors in task.follow.iter_mut().flat_map(|spec| spec.vectors_mut()) {
         if let Vectors::File(path) = vectors {
             on_input(path);
-            *vectors = Vectors::Rows(rows(vectors)?);
+            let table =
+                read_text(path).and_then(|text| Table::parse(&text)).map_err(|error| error.to_string());
+            *vectors =
+                Vectors::Rows(table.and_then(|table| points(&table)).map_err(invalid_at(path.display()))?);
         }
     }
     Ok(())
 }
 
-fn rows(vectors: &Vectors) -> Result<Vec<[f64; 3]>, Failure> {
-    match vectors {
-        Vectors::Rows(rows) => Ok(rows.clone()),
-        Vectors::File(path) => {
-            read_csv(path).map_err(|error| invalid(format!("{}: {error}", path.display())))
-        }
-    }
-}
-
-/// The columns titled x, y and z, in metres; or the only three, if there are no titles.
-fn read_csv(path: &Path) -> Result<Vec<[f64; 3]>, Box<dyn Error>> {
-    let table = Table::parse(&read_text(path)?)?;
-    let mut rows = vec![[0.0; 3]; table.lines().len()];
-    for axis in 0..3 {
-        let (column, scale) = match table.header() {
-            Some(titles) => titled(titles, ["x", "y", "z"][axis])?,
-            None if table.width() == 3 => (axis, 1.0),
-            None => return Err(format!("{} columns need the titles x, y and z", table.width()).into()),
-        };
-        rows.iter_mut().zip(table.column(column)?).for_each(|(row, value)| row[axis] = scale * value);
-    }
-    Ok(rows)
-}
-
-/// The column with a title such as `X` or `x (mm)`, and its unit in metres.
-fn titled(titles: &[String], name: &str) -> Result<(usize, f64), String> {
-    let mut found = titles.iter().enumerate().filter_map(|(column, title)| {
-        let title = title.to_lowercase();
-        let mut words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-        (words.next() == Some(name)).then(|| (column, words.collect::<String>()))
-    });
-    let (Some((column, unit)), None) = (found.next(), found.next()) else {
-        return Err(format!("expected one column titled `{name}`"));
-    };
-    match unit.as_str() {
-        "" | "m" => Ok((column, 1.0)),
-        "mm" => Ok((column, 1e-3)),
-        _ => Err(format!("column {} must be in m or mm", column + 1)),
-    }
+/// Only after [`read_files`].
+fn rows(vectors: &Vectors) -> Vec<Vector3<f64>> {
+    let Vectors::Rows(rows) = vectors else { return Vec::new() };
+    rows.iter().map(|&row| row.into()).collect()
 }
 
 pub(super) fn to_request(task: &Task, robot: &LoadedRobot) -> Result<FollowRequest, Failure> {
@@ -76,16 +40,15 @@ pub(super) fn to_request(task: &Task, robot: &LoadedRobot) -> Result<FollowReque
     for name in spec.link.iter().chain(&spec.frame) {
         check_frame(robot.robot.tree(), name).map_err(invalid_at("follow"))?;
     }
-    let rows =
-        |vectors: &Vectors| Ok::<Vec<_>, Failure>(rows(vectors)?.into_iter().map(Vector3::from).collect());
     let [aim, side] = spec.aims.each_ref().map(|aim| {
-        let convert = |(axis, directions, cone): &([f64; 3], _, _)| {
-            rows(directions).map(|directions| Aim { axis: (*axis).into(), directions, cone: *cone })
-        };
-        aim.as_ref().map(convert).transpose()
+        aim.as_ref().map(|(axis, directions, cone)| Aim {
+            axis: (*axis).into(),
+            directions: rows(directions),
+            cone: *cone,
+        })
     });
     Ok(FollowRequest {
-        points: rows(&spec.points)?,
+        points: rows(&spec.points),
         tolerance: spec.tolerance,
         link: spec.link.clone(),
         frame: spec.frame.clone(),
@@ -95,8 +58,8 @@ pub(super) fn to_request(task: &Task, robot: &LoadedRobot) -> Result<FollowReque
             spec.corner_radius.map_or(Rounding::None, Rounding::Corners)
         },
         closed: spec.closed,
-        aim: aim?,
-        side: side?,
+        aim,
+        side,
         up_cone: spec.up_cone,
         speed: spec.speed,
         ramps: spec.ramps,

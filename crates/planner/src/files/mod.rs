@@ -9,6 +9,7 @@
 //! # Ok::<(), planner::Failure>(())
 //! ```
 
+mod adapt;
 mod answer;
 mod batch;
 mod bin_picking;
@@ -17,6 +18,7 @@ mod cache;
 mod check;
 mod check_joints;
 mod cloud;
+mod columns;
 mod compose;
 mod documents;
 mod export;
@@ -24,9 +26,11 @@ mod follow;
 mod geometry;
 mod held;
 mod inspect;
+mod job;
 mod limits;
 mod moveit;
 mod numbering;
+mod pareto;
 mod request;
 mod robot;
 mod runner;
@@ -34,6 +38,8 @@ mod scene;
 mod states;
 mod takeover;
 mod unit;
+mod waypoints;
+mod wiping;
 mod xacro;
 
 pub use answer::{Answer, Solution, Status};
@@ -42,10 +48,11 @@ pub use built_in::{EXAMPLES, Example, Unpacked, is_built_in_robot, shelf_scene};
 pub use check::{CheckAnswer, Submission, Trajectories};
 pub use export::{ExportFile, ExportFormat, part_path};
 pub use inspect::{Inspection, Reason};
+pub use job::Job;
 pub use limits::{JointLimit, LIMIT_KEYS, LimitSource};
 pub use request::Work;
 pub use robot::LoadedRobot;
-pub use runner::{Job, Overrides, Runner};
+pub use runner::{Overrides, Runner};
 pub use scene::{scene_from_file, scene_from_spec};
 
 use std::fmt::Display;

@@ -7,7 +7,7 @@ use tasks::{
     unknown_name,
 };
 
-use super::{LoadedRobot, check_frame, invalid, invalid_at};
+use super::{Job, LoadedRobot, check_frame, invalid, invalid_at};
 use crate::ik::goal_name;
 use crate::{CheckRequest, Failure, Goal, IkRequest, Keep, PoseGoal, Program, Reach, Request, Seeding, Step};
 
@@ -57,7 +57,10 @@ pub(super) fn actions(step: &StepSpec, request: impl FnOnce() -> Request) -> imp
 }
 
 pub(super) fn check(task: &Task, robot: &LoadedRobot) -> Result<CheckRequest, Failure> {
-    refuse_path(task)?;
+    // What was taught is no condition of `ok`, so such a task asks only for its ends and its duration.
+    if task.demonstrations.is_empty() {
+        refuse_other_job(task)?;
+    }
     let start = start(task, robot)?;
     let rates = |key: &str, given: &Option<ByJoint>| match given {
         None => Ok(None),
@@ -67,6 +70,7 @@ pub(super) fn check(task: &Task, robot: &LoadedRobot) -> Result<CheckRequest, Fa
     let terms = Request {
         start_velocity: rates("start_velocity", &task.start_velocity)?,
         start_acceleration: rates("start_acceleration", &task.start_acceleration)?,
+        duration: task.terms.duration.or(task.adapt.duration),
         ..terms(&task.terms, task)
     };
     Ok(CheckRequest { goals: goals(&task.goals, robot, start.as_deref())?, start, from: None, terms })
@@ -87,14 +91,15 @@ pub(super) fn ik(task: &Task, robot: &LoadedRobot) -> Result<IkRequest, Failure>
     })
 }
 
-fn refuse_path(task: &Task) -> Result<(), Failure> {
-    task.follow
-        .as_ref()
-        .map_or(Ok(()), |_| Err(invalid("a task with `follow` is only for `elbowroom follow`")))
+/// Refuses a task whose keys are for a job with a command of its own.
+fn refuse_other_job(task: &Task) -> Result<(), Failure> {
+    let job = Job::of(task);
+    let Some(key) = job.key() else { return Ok(()) };
+    Err(invalid(format_args!("a task with `{key}` is only for `elbowroom {}`", job.command())))
 }
 
 fn need_goal(task: &Task) -> Result<(), Failure> {
-    refuse_path(task)?;
+    refuse_other_job(task)?;
     if task.goals.is_empty() && task.steps.is_empty() {
         Err(invalid("the task has no `goal`"))
     } else {
@@ -134,7 +139,11 @@ fn terms(spec: &TermsSpec, task: &Task) -> Request {
     }
 }
 
-fn goals(specs: &[GoalSpec], robot: &LoadedRobot, start: Option<&[f64]>) -> Result<Vec<Goal>, Failure> {
+pub(super) fn goals(
+    specs: &[GoalSpec],
+    robot: &LoadedRobot,
+    start: Option<&[f64]>,
+) -> Result<Vec<Goal>, Failure> {
     let tree = robot.robot.tree();
     let convert = |(index, goal): (usize, &GoalSpec)| {
         let reach = match &goal.reach {
@@ -156,7 +165,7 @@ fn goals(specs: &[GoalSpec], robot: &LoadedRobot, start: Option<&[f64]>) -> Resu
     specs.iter().enumerate().map(convert).collect()
 }
 
-fn pose(spec: &PoseGoalSpec, tree: &Tree) -> Result<PoseGoal, String> {
+pub(super) fn pose(spec: &PoseGoalSpec, tree: &Tree) -> Result<PoseGoal, String> {
     spec.link.as_deref().map_or(Ok(()), |link| check_frame(tree, link))?;
     let defaults = PoseGoal::position(spec.position);
     Ok(PoseGoal {

@@ -5,32 +5,22 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use curves::BSpline;
-use tasks::{MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
+use tasks::{ChoiceSpec, MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
 
+use super::adapt::{self, Taught};
 use super::cache::{Cache, on_own_pool};
 use super::cloud::Seen;
 use super::moveit::{self, Adjustments, Frames};
 use super::numbering::Numbering;
 use super::robot::RobotFiles;
 use super::scene::Shapes;
-use super::{Answer, LoadedRobot, OnInput, Solution, Work, follow, invalid, invalid_at, request, takeover};
+use super::{
+    Answer, Job, LoadedRobot, OnInput, Solution, Work, follow, invalid, invalid_at, pareto, request, takeover,
+};
 use crate::limits::check_values;
 use crate::{Cell, Failure};
 
 type Shared<T> = Result<Arc<T>, Failure>;
-
-/// What is asked of each task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Job {
-    /// A timed trajectory: [`Cell::plan`], or [`Cell::plan_program`].
-    Plan,
-    /// Straight segments with no timing: [`Cell::plan_path`].
-    Path,
-    /// Joint values for a pose: [`Cell::ik`].
-    Ik,
-    /// A process path: [`Cell::follow`].
-    Follow,
-}
 
 /// Values that replace each task's own.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +30,8 @@ pub struct Overrides {
     pub robot: Option<PathBuf>,
     pub seed: Option<u64>,
     pub timeout: Option<Duration>,
+    /// Each of its keys replaces that of `pareto.choose`.
+    pub choose: ChoiceSpec,
 }
 
 /// Answers tasks, from any number of threads. Each robot is prepared once and each scene, mesh and
@@ -61,6 +53,9 @@ pub(super) struct Inputs {
     request: Option<MotionRequest>,
     /// The trajectory that the start is taken from.
     pub(super) running: Option<BSpline>,
+    pub(super) taught: Vec<Taught>,
+    /// Where the motion begins, if its waypoints or its demonstration say so and `start` does not.
+    first: Option<Vec<f64>>,
     state: RobotState,
     notes: Vec<String>,
     /// Where the robot is now, if that is not the task's start.
@@ -88,23 +83,40 @@ impl Runner {
 
     /// Parses a task and answers it.
     pub fn answer(&self, record: &Record) -> Answer {
+        self.answer_by(record, |task, inputs, cell| self.solve(task, inputs, cell))
+    }
+
+    /// Answers a task that is already parsed.
+    pub fn answer_task(&self, task: Task) -> Answer {
+        self.answer_task_by(task, |task, inputs, cell| self.solve(task, inputs, cell))
+    }
+
+    pub(super) fn answer_by(
+        &self,
+        record: &Record,
+        solve: impl FnOnce(&Task, &Inputs, &Cell) -> Result<Solution, Failure>,
+    ) -> Answer {
         match record.parse() {
-            Ok(task) => self.answer_task(task),
+            Ok(task) => self.answer_task_by(task, solve),
             Err(error) => Answer::refused(record.name(), invalid(error)),
         }
     }
 
-    /// Answers a task that is already parsed.
-    pub fn answer_task(&self, mut task: Task) -> Answer {
+    fn answer_task_by(
+        &self,
+        mut task: Task,
+        solve: impl FnOnce(&Task, &Inputs, &Cell) -> Result<Solution, Failure>,
+    ) -> Answer {
         let _span = tracing::info_span!("task", name = task.name.as_deref()).entered();
         task.seed = self.overrides.seed.or(task.seed);
         task.timeout = self.overrides.timeout.or(task.timeout);
+        task.pareto.choose = self.overrides.choose.or(task.pareto.choose);
         let inputs = self.inputs(&mut task);
         let robot = inputs.as_ref().ok().map(|inputs| inputs.robot.clone());
         let (mut began, mut notes) = (None, Vec::new());
         let outcome = inputs.and_then(|inputs| {
             let cell = self.cell(&mut task, &inputs, &mut began, &mut notes)?;
-            Ok(self.solve(&task, &inputs, &cell)?.with_notes(std::mem::take(&mut notes)))
+            Ok(solve(&task, &inputs, &cell)?.with_notes(std::mem::take(&mut notes)))
         });
         Answer {
             solve_time: began.map_or(Duration::ZERO, |began| began.elapsed()),
@@ -121,21 +133,37 @@ impl Runner {
 
     /// A task's cell and what it asks of `plan`, for a caller that goes on to change them.
     pub fn load(&self, record: &Record) -> Result<(Cell, Work), Failure> {
-        let mut task = record.parse().map_err(invalid)?;
+        let task = record.parse().map_err(invalid)?;
+        self.prepare(task, |task, inputs| request::plan(task, &inputs.robot, inputs.running.as_ref()))
+    }
+
+    /// A task's cell, and the request that `convert` makes of it.
+    pub(super) fn prepare<R>(
+        &self,
+        mut task: Task,
+        convert: impl FnOnce(&Task, &Inputs) -> Result<R, Failure>,
+    ) -> Result<(Cell, R), Failure> {
         let inputs = self.inputs(&mut task)?;
         let mut notes = Vec::new();
         let cell = self.cell(&mut task, &inputs, &mut None, &mut notes);
         notes.iter().for_each(|note| tracing::info!("{note}"));
-        Ok((cell?, request::plan(&task, &inputs.robot, inputs.running.as_ref())?))
+        Ok((cell?, convert(&task, &inputs)?))
     }
 
     fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
-        if self.job == Job::Follow {
-            return cell.follow(&follow::to_request(task, &inputs.robot)?).map(Solution::Follow);
+        match self.job {
+            Job::Plan | Job::Path => self.plan(task, inputs, cell),
+            Job::Ik => cell.ik(&request::ik(task, &inputs.robot)?).map(Solution::Ik),
+            Job::Follow => cell.follow(&follow::to_request(task, &inputs.robot)?).map(Solution::Follow),
+            Job::Pareto => cell.pareto(&pareto::to_request(task, &inputs.robot)?).map(Solution::Front),
+            Job::Adapt => {
+                let adapted = cell.adapt(&adapt::to_request(task, inputs)?);
+                adapted.map(Solution::Adapt).map_err(|failure| adapt::by_line(&inputs.taught, failure))
+            }
         }
-        if self.job == Job::Ik {
-            return cell.ik(&request::ik(task, &inputs.robot)?).map(Solution::Ik);
-        }
+    }
+
+    fn plan(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
         match (request::plan(task, &inputs.robot, inputs.running.as_ref())?, self.job) {
             (Work::Move(request), Job::Path) => cell.plan_path(&request).map(Solution::Path),
             (Work::Move(request), _) => cell.plan(&request).map(Solution::Plan),
@@ -171,7 +199,13 @@ impl Runner {
         let key = (source, adjustments);
         let robot = self.robots.get(&key, || on_own_pool(|| files.prepare(&key.1)).map(Arc::new))?;
         let running = takeover::absorb(task, &robot.robot, &self.on_input)?;
-        Ok(Inputs { robot, scene, request, running, state, notes, now: None })
+        let waypoint = pareto::read_file(task, &robot, &self.on_input, &mut notes)?;
+        let taught = adapt::read(task, &robot.robot, &self.on_input, &mut notes)?;
+        let first = match &taught[..] {
+            [only] => only.demonstration.positions.get(..robot.robot.dof()).map(Into::into),
+            _ => waypoint.and_then(|state| robot.joint_values(&state, None).ok()),
+        };
+        Ok(Inputs { robot, scene, request, running, taught, first, state, notes, now: None })
     }
 
     /// Sets up the scene, and puts the task's goals in the world frame. It adds the notes so far, and
@@ -197,8 +231,9 @@ impl Runner {
         frames.place_goals(&mut task.goals).map_err(invalid_at("request"))?;
         let robot = &inputs.robot.robot;
         // A start that cannot be used is left for the job to refuse.
-        let start =
-            request::start(task, &inputs.robot)?.filter(|q| check_values(robot.tree(), "start", q).is_ok());
+        let start = request::start(task, &inputs.robot)?
+            .or(inputs.first.clone())
+            .filter(|q| check_values(robot.tree(), "start", q).is_ok());
         // The start of an `ik` task is only a seed.
         let at_start =
             start.clone().filter(|_| self.job != Job::Ik).map(|q| Seen { q, when: "the start".into() });

@@ -40,7 +40,7 @@ fn unknown_keys_suggest_known_ones() {
 
 #[test]
 fn missing_features_are_never_ignored() {
-    let lines = ["adapt.duration = 1", "scene.world = {}"];
+    let lines = ["scene.world = {}"];
     assert_refused(&lines.map(|line| (line, "is not supported by this version")));
 }
 

@@ -1,5 +1,6 @@
 //! The binary, from end to end.
 
+mod adapt;
 mod bad_input;
 mod batches;
 mod cells;
@@ -7,6 +8,7 @@ mod exports;
 mod follow;
 mod jobs;
 mod outputs;
+mod pareto;
 mod programs;
 mod robot_files;
 mod schema;

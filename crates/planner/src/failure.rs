@@ -31,6 +31,13 @@ impl From<hyperframes::Error> for Failure {
     }
 }
 
+/// As [`describe`], for a pair that is too near at `q`. It notes that place.
+pub(crate) fn describe_at(checker: &hyperframes::Checker, near: hyperframes::Proximity, q: &[f64]) -> String {
+    let words = describe(checker, near);
+    crate::evidence::note(|evidence| evidence.add_site(words.clone(), q, Some(checker.names(near.pair))));
+    words
+}
+
 /// Says how near a pair is, such as "`hand` and `table` overlap by about 3.1 mm".
 pub(crate) fn describe(checker: &hyperframes::Checker, near: hyperframes::Proximity) -> String {
     let (first, second) = checker.names(near.pair);

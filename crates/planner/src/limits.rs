@@ -4,6 +4,7 @@ use curves::timing::RateLimits;
 use kin::Tree;
 
 use crate::Failure;
+use crate::evidence::found_at;
 
 /// A start or joint goal this far out of range is moved onto the limit.
 const FORGIVEN_OVERSHOOT: f64 = 1e-4;
@@ -27,6 +28,12 @@ impl Limits {
     /// The limits on derivatives 1 to 3, with their keys.
     pub(crate) fn rates(&self) -> [(&'static str, &[f64]); 3] {
         [("velocity", &self.velocity), ("acceleration", &self.acceleration), ("jerk", &self.jerk)]
+    }
+
+    /// Leaves a share of the limits on derivatives 1 to 3.
+    pub(crate) fn scale_rates(&mut self, share: f64) {
+        let rates = [&mut self.velocity, &mut self.acceleration, &mut self.jerk];
+        rates.into_iter().flatten().for_each(|limit| *limit *= share);
     }
 
     pub(crate) fn rate_limits(&self) -> RateLimits<'_> {
@@ -101,8 +108,11 @@ impl Limits {
             let inside = value.clamp(lower, upper);
             let excess = (value - inside).abs();
             if excess > FORGIVEN_OVERSHOOT * (1.0 + 1e-9) {
-                return Err(Failure::Invalid(format!(
-                    "{what}: joint `{name}` is at {value}, which is {excess:.4} outside its range of {lower} to {upper}"
+                return Err(Failure::Invalid(found_at(
+                    q,
+                    format!(
+                        "{what}: joint `{name}` is at {value}, which is {excess:.4} outside its range of {lower} to {upper}"
+                    ),
                 )));
             }
             if excess > 0.0 {

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 use std::ops::Range;
+use std::sync::Arc;
 
 use hyperframes::{Held, Link, Margins, RobotModel, Scene};
 use kin::{Frame, Tree};
@@ -43,6 +44,7 @@ pub struct Member {
 #[derive(Clone, Debug)]
 pub struct Robot {
     pub(crate) model: RobotModel,
+    links: Arc<[Link]>,
     pub(crate) limits: Limits,
     tool: Option<String>,
     members: Vec<Member>,
@@ -85,10 +87,11 @@ impl Robot {
             |&member: &usize| links.iter().all(|link| link.robot != member || link.solids.is_empty());
         let bare_member = (0..members.len()).find(is_bare);
         let ranges: Vec<_> = limits.lower.iter().copied().zip(limits.upper.iter().copied()).collect();
-        let model = RobotModel::new(tree, links, &ignored_pairs, margins, &ranges)?;
+        let model = RobotModel::new(tree, links.clone(), &ignored_pairs, margins, &ranges)?;
         let (levers, has_friction) = (levers(&model), vec![false; periodic.len()]);
         Ok(Self {
             model,
+            links: links.into(),
             limits,
             tool,
             members,
@@ -128,6 +131,7 @@ impl Robot {
         Self {
             levers: levers(&model),
             model,
+            links: self.links.clone(),
             limits: self.limits.clone(),
             tool: self.tool.clone(),
             members: self.members.clone(),
@@ -135,6 +139,11 @@ impl Robot {
             has_friction: self.has_friction.clone(),
             ..*self
         }
+    }
+
+    /// The links' solids, in the order of [`RobotModel::links`].
+    pub fn links(&self) -> &[Link] {
+        &self.links
     }
 
     /// The objects that it holds.

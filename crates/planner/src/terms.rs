@@ -128,7 +128,10 @@ impl Terms {
         let (cone, pose) = (tool.cone?, tool.body_pose(robot.tree(), q));
         let (angle, most) = (angle_of(cone.offset(&pose).norm()), angle_of(cone.chord));
         (angle >= most).then(|| {
-            format!("the tool's axis is {angle:.4} rad from `keep.direction`, and the cone is {most:.4} rad")
+            let words = format!(
+                "the tool's axis is {angle:.4} rad from `keep.direction`, and the cone is {most:.4} rad"
+            );
+            crate::evidence::found_at(q, words)
         })
     }
 }

@@ -9,7 +9,7 @@ use curves::{BSpline, Pieces, Range};
 pub(super) type Interval = (usize, f64, f64);
 
 /// The start of a piece, where the position, the velocity or the acceleration may jump.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Seam {
     pub(super) piece: usize,
     /// The highest derivative that is sure to be continuous there, from -1 to 1.
@@ -17,6 +17,7 @@ pub(super) struct Seam {
 }
 
 /// Polynomial pieces in joint space.
+#[derive(Clone, Debug)]
 pub(crate) struct Curve {
     position: Pieces,
     /// Where it is known better than by differentiating the position.
@@ -27,7 +28,7 @@ pub(crate) struct Curve {
     /// Whether the first and the last piece are lines, which cannot begin or end at rest.
     pub(super) straight_ends: [bool; 2],
     /// Otherwise, the parameter counts waypoints.
-    pub(super) is_timed: bool,
+    pub(crate) is_timed: bool,
     /// Nothing before this is judged.
     from: f64,
 }
@@ -92,11 +93,11 @@ impl Curve {
         self.position.range(0).iter().all(|range| range.max - range.min <= 1e-9)
     }
 
-    pub(super) fn breaks(&self) -> &[f64] {
+    pub(crate) fn breaks(&self) -> &[f64] {
         self.position.breaks()
     }
 
-    pub(super) fn locate(&self, time: f64) -> usize {
+    pub(crate) fn locate(&self, time: f64) -> usize {
         self.position.locate(time)
     }
 
@@ -108,7 +109,7 @@ impl Curve {
         }
     }
 
-    pub(super) fn evaluate(&self, piece: usize, time: f64, order: usize) -> Vec<f64> {
+    pub(crate) fn evaluate(&self, piece: usize, time: f64, order: usize) -> Vec<f64> {
         let ((pieces, order), mut values) = (self.derivative(order), vec![0.0; self.position.dimension()]);
         pieces.evaluate_into(piece, time, order, &mut values);
         values

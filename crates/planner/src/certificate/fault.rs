@@ -38,6 +38,11 @@ impl Fault {
         Self { condition, reason, ..Self::default() }
     }
 
+    /// The reason without its time, which comes before the first comma.
+    pub(super) fn timeless_reason(&self) -> &str {
+        self.at.and(self.reason.split_once(", ")).map_or(&self.reason, |(_, rest)| rest)
+    }
+
     /// `what` goes on from "at 1.2 s, joint `elbow`".
     pub(super) fn of_joint(
         condition: &'static str,

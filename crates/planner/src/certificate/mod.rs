@@ -19,6 +19,7 @@ use hyperframes::{Checker, Violation};
 use serde::Serialize;
 
 use crate::Robot;
+use crate::evidence::{self, Evidence};
 use crate::failure::describe;
 use crate::terms::Terms;
 pub(crate) use chain::{certify_standing, certify_sweep};
@@ -160,11 +161,22 @@ impl Refusal {
     pub(crate) fn timeless_reason(self, checker: &Checker) -> String {
         match self {
             Self::Collision(Violation::TooNear { proximity, .. }) => describe(checker, proximity),
-            // A fault's reason begins with its time, up to the first comma.
-            Self::Breaks(fault) if fault.at.is_some() => {
-                fault.reason.split_once(", ").map_or(&*fault.reason, |(_, rest)| rest).into()
-            }
+            Self::Breaks(fault) => fault.timeless_reason().into(),
             refusal => refusal.reason(checker),
+        }
+    }
+
+    /// Files the state in which a case was refused, if the refusal has a time.
+    fn locate(&self, Case { checker, curve, .. }: &Case, evidence: &mut Evidence) {
+        let (words, at, pair) = match self {
+            Self::Collision(Violation::TooNear { at, proximity }) => {
+                (describe(checker, *proximity), Some(*at), Some(checker.names(proximity.pair)))
+            }
+            Self::Breaks(fault) => (fault.timeless_reason().into(), fault.at, None),
+            _ => return,
+        };
+        if let Some(at) = at {
+            evidence.add_site(words, &curve.evaluate(curve.locate(at), at, 0), pair);
         }
     }
 
@@ -274,7 +286,8 @@ pub(crate) fn prove(
     curve: &Curve,
 ) -> Result<Certificate, Refusal> {
     let mut case = Case::new(robot, checker, demands, curve);
-    CONDITIONS.iter().try_for_each(|condition| condition(&mut case))?;
+    let outcome = CONDITIONS.iter().try_for_each(|condition| condition(&mut case));
+    outcome.inspect_err(|refusal| evidence::note(|evidence| refusal.locate(&case, evidence)))?;
     Ok(case.certificate)
 }
 

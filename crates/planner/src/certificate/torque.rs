@@ -153,7 +153,9 @@ pub(crate) fn gravity_overload(robot: &Robot, q: &[f64]) -> Option<String> {
     );
     let joint = torques.iter().zip(&robot.limits.effort).position(|(torque, limit)| torque.abs() > *limit)?;
     let (name, needed, limit) = (robot.joint_name(joint), torques[joint].abs(), robot.limits.effort[joint]);
-    Some(format!("gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit}"))
+    let words =
+        format!("gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit}");
+    Some(crate::evidence::found_at(q, words))
 }
 
 /// The factor on time that brings the torques of a motion from rest to rest onto their

@@ -15,7 +15,7 @@ use crate::certificate::{Curve, Demands, certify_against, examine};
 use crate::ik::{check_goal_count, goal_name};
 use crate::limits::check_values;
 use crate::terms::Terms;
-use crate::{Cell, Certificate, Failure, Fault, Goal, Request, Robot, Trajectory};
+use crate::{Cell, Certificate, Failure, Fault, Goal, Playback, Request, Robot, Trajectory, evidence};
 pub use export::Export;
 use goals::{Place, is_stop};
 
@@ -71,6 +71,9 @@ impl Cell {
         let _span = tracing::info_span!("check").entered();
         let mut notes = Vec::new();
         let curve = self.curve(motion, request.from, &mut notes)?;
+        evidence::note(|evidence| {
+            evidence.checked.iter_mut().for_each(|checked| checked.speed_scale = request.terms.speed_scale)
+        });
         let duration = (!matches!(motion, Motion::Path(_))).then(|| curve.end());
         let terms = &request.terms;
         let key = [
@@ -124,7 +127,9 @@ impl Cell {
             Some(from) => curve.skip_to(from),
             None => {}
         }
-        self.check_ends(&curve.ends).map(|()| curve)
+        self.check_ends(&curve.ends)?;
+        evidence::note(|evidence| evidence.checked = Some(Playback::of_curve(self, curve.clone())));
+        Ok(curve)
     }
 
     fn check_ends(&self, [first, last]: &[Vec<f64>; 2]) -> Result<(), Failure> {
@@ -179,6 +184,7 @@ impl Cell {
         };
         let approaches: Vec<_> = goals.iter().enumerate().map(approach).collect::<Result<_, _>>()?;
         let mut places = Place::of(&robot, goals, notes)?;
+        evidence::note(|evidence| evidence.add_goals(goals));
         let met: Vec<_> = (0..places.len()).filter(|&goal| places[goal].meets(&robot, &ends[1])).collect();
         let places: Vec<_> = places.iter().map(Place::end).collect();
         let mut attempt = |goal: Option<usize>| {

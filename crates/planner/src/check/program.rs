@@ -7,7 +7,7 @@ use super::cut::{Standstill, part, standstills};
 use super::goals::{Place, is_stop};
 use super::{CheckRequest, TIME_TOLERANCE, Verdict, fault, invalid};
 use crate::program::Stage;
-use crate::{Cell, Certificate, Failure, Fault, Program, Request, Step};
+use crate::{Cell, Certificate, Failure, Fault, Program, Request, Step, evidence};
 
 impl Cell {
     /// As [`Self::check`], for a motion that stands still at each goal of a program, for at least the dwells
@@ -75,13 +75,20 @@ impl Replay<'_> {
             let name = format!("steps[{index}] ({}): ", step.key());
             let is_followed = match step {
                 Step::Move(request) => self.go(index, request, last_move == Some(index), &name, notes),
-                _ => self.stand(step, &name).map(|()| true),
+                _ => self.stand(step, &name).inspect(|()| self.note_cell()).map(|()| true),
             };
             if !is_followed.map_err(|failure| step.blame(index, failure))? {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// Notes that the motion goes on in the cell that the steps so far have left.
+    fn note_cell(&self) {
+        evidence::note(|evidence| {
+            evidence.checked.iter_mut().for_each(|checked| checked.change_cell(self.ready, &self.stage.cell))
+        });
     }
 
     /// A step that is not a move happens at some time in the standstill, so it is judged unless that is over.

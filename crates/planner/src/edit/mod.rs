@@ -5,10 +5,11 @@ mod payload;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use hyperframes::{Checker, Geometry, Held, Object, Pair, Pose, RobotModel};
+use hyperframes::{Checker, Geometry, Held, Object, Pair, Pose, RobotModel, Violation};
 use kin::{Tree, TreeOptions};
 
-use crate::certificate::certify_sweep;
+use crate::certificate::{Refusal, certify_sweep};
+use crate::failure::describe_at;
 use crate::limits::check_values;
 use crate::tool::body_pose;
 use crate::{Cell, Certificate, Failure};
@@ -159,7 +160,13 @@ impl Cell {
             by_design.chain(touch.iter().filter_map(|[first, second]| checker.pair(first, second))).collect();
         checker.allow_contact(&allowed);
         certify_sweep(robot, &mut checker, &from, &to).map_err(|refusal| {
-            Failure::NoSolution(format!("as the joints move, {}", refusal.timeless_reason(&checker)))
+            let reason = match refusal {
+                Refusal::Collision(Violation::TooNear { proximity, .. }) => {
+                    describe_at(&checker, proximity, q)
+                }
+                refusal => refusal.timeless_reason(&checker),
+            };
+            Failure::NoSolution(format!("as the joints move, {reason}"))
         })
     }
 

@@ -47,6 +47,11 @@ impl Inspection {
         RobotFiles::read(source, &|_| {})?.assemble(&Adjustments::default()).map(Self)
     }
 
+    /// As the jobs would be given it.
+    pub fn robot(&self) -> &std::sync::Arc<crate::Robot> {
+        &self.0.robot
+    }
+
     /// The kinematic tree, the cover and the checked pairs.
     pub fn collision_model(&self) -> &RobotModel {
         self.0.robot.collision_model()

@@ -238,8 +238,10 @@ impl Runner {
         let at_start =
             start.clone().filter(|_| self.job != Job::Ik).map(|q| Seen { q, when: "the start".into() });
         let seen = inputs.now.clone().or(at_start);
+        crate::evidence::note(|evidence| evidence.start.clone_from(&start));
         let cell =
             self.shapes.cell(robot, objects, &frames, (start, seen), notes).map_err(invalid_at("scene"))?;
+        crate::evidence::note(|evidence| evidence.cell = Some(cell.clone()));
         robot.check_can_avoid(cell.scene())?;
         Ok(cell)
     }

@@ -8,10 +8,10 @@ use nalgebra::Vector3;
 
 use super::path::{self, MOST_POINTS, Vertex, angle};
 use super::{FollowRequest, Rounding};
-use crate::Robot;
 use crate::limits::LARGEST_VALUE;
 use crate::terms::unit;
 use crate::tool::angle_of;
+use crate::{PathError, ProcessPath, Robot};
 
 /// The share of the tolerance that is set aside for the chords of a rounded path. They sag by half of it.
 const CHORD_SHARE: f64 = 0.005;
@@ -20,12 +20,16 @@ const CORNER: f64 = 0.15;
 /// A place this near a given point is called by that point's name, in metres.
 const AT_POINT: f64 = 0.01;
 
-/// What a [`Track`] holds to the path.
+/// What is held to a process path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
+    /// The tool's origin.
     Position,
+    /// The tool's axis.
     Direction,
+    /// Its side axis.
     Side,
+    /// The path's direction, which stays near straight down.
     Up,
 }
 
@@ -208,6 +212,23 @@ impl Course {
         } else {
             angle_of(share * track.radius)
         }
+    }
+
+    pub(crate) fn path(&self) -> ProcessPath {
+        let Track { body, own, values, .. } = &self.tracks[0];
+        ProcessPath { part: self.part, points: values.clone(), tool: (*body, *own) }
+    }
+
+    /// How far off each track is at `q`.
+    pub(crate) fn errors(&self, tree: &Tree, q: &[f64], progress: f64) -> Vec<PathError> {
+        let mut gauge = Gauge::new(tree, self);
+        gauge.place(q);
+        let error = |track: &Track| PathError {
+            kind: track.kind,
+            error: self.amount(track, gauge.offset(track, progress).norm()),
+            tolerance: self.amount(track, 1.0),
+        };
+        self.tracks.iter().map(error).collect()
     }
 
     /// Says how far off a track is.

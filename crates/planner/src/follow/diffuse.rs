@@ -156,6 +156,7 @@ impl Job<'_> {
         if diffusion.minimize(&mut landscape, &mut shape.points).is_ok() {
             let before = shape.seconds;
             shape.seconds = shape.least_seconds(self.robot);
+            self.record(shape, "diffusion", None);
             tracing::debug!(before, after = shape.seconds, "seconds");
         }
     }

@@ -10,7 +10,8 @@ use rand_pcg::Pcg64Mcg;
 use super::Job;
 use super::course::{Gauge, Kind};
 use super::shape::{Shape, subdivide};
-use crate::failure::describe;
+use crate::evidence::found_at;
+use crate::failure::describe_at;
 
 /// The most that the tool moves between two solutions, in metres, and the fewest and most steps.
 const STRIDE: f64 = 0.01;
@@ -100,11 +101,8 @@ impl Job<'_> {
         let cause = stopped.map_or_else(String::new, |joint| {
             format!(" with joint `{}` on its limit", self.robot.joint_name(joint))
         });
-        format!(
-            "{} cannot be reached{cause}: {}",
-            self.course.place(progress),
-            self.course.miss(track, share)
-        )
+        let (place, miss) = (self.course.place(progress), self.course.miss(track, share));
+        found_at(q, format!("{place} cannot be reached{cause}: {miss}"))
     }
 
     /// As [`Self::branch`]. A joint that winds onto a limit begins again, a whole turn farther from it.
@@ -141,7 +139,8 @@ impl Job<'_> {
                 let moved = (now - before).abs();
                 if moved > FLIP {
                     let (place, name) = (self.course.place(progress), self.robot.joint_name(joint));
-                    let reason = format!("near {place}, joint `{name}` must jump by {moved:.2}");
+                    let reason =
+                        found_at(&q, format!("near {place}, joint `{name}` must jump by {moved:.2}"));
                     return Err(Stop { progress, reason, q });
                 }
                 branch.rank.1 = branch.rank.1.max(moved * steps as f64 / self.robot.limits.velocity[joint]);
@@ -154,7 +153,7 @@ impl Job<'_> {
                 let place = || self.course.place(step as f64 / steps as f64);
                 branch
                     .collision
-                    .get_or_insert_with(|| format!("near {}, {}", place(), describe(checker, near)));
+                    .get_or_insert_with(|| format!("near {}, {}", place(), describe_at(checker, near, q)));
             }
             checker.forget_ends();
         }

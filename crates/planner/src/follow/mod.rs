@@ -19,13 +19,14 @@ mod tests;
 
 use std::sync::Arc;
 
-use crate::failure::describe;
+use crate::failure::describe_at;
 use crate::limits::check_values;
 use crate::request::Deadline;
-use crate::{Cell, Failure, Request, Robot};
+use crate::{Cell, Failure, Request, Robot, evidence};
+pub(crate) use course::Course;
 use course::Gauge;
-pub(crate) use course::{Course, Kind};
-pub use request::{Aim, FollowRequest, Followed, Rounding, WarmStart};
+pub use course::Kind;
+pub use request::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 
 /// What a motion along a path is proven under.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +58,7 @@ impl<'a> Job<'a> {
         robot.check_can_avoid(&cell.scene)?;
         robot.limits.require_rates(robot.tree())?;
         let course = Course::new(robot, request).map_err(|reason| invalid(&reason))?;
+        evidence::note(|evidence| evidence.path = Some(course.path()));
         if let Some(speed) = request.speed.filter(|speed| !(1e-6..=1e3).contains(speed)) {
             return Err(invalid(&format!("speed must be from 1e-6 to 1000 m/s, not {speed}")));
         }
@@ -89,11 +91,12 @@ impl<'a> Job<'a> {
             gauge.place(entry);
             let (share, track) = gauge.worst(0.0);
             if share > 1.0 {
-                return Err(Failure::Invalid(format!("start: at point 0, {}", course.miss(track, share))));
+                let reason = format!("start: at point 0, {}", course.miss(track, share));
+                return Err(Failure::Invalid(evidence::found_at(entry, reason)));
             }
             checker
                 .admit_end(entry, false)
-                .map_err(|near| Failure::Invalid(format!("start: {}", describe(&checker, near))))?;
+                .map_err(|near| Failure::Invalid(format!("start: {}", describe_at(&checker, near, entry))))?;
         }
         let fixed_seconds = request.speed.map(|speed| course.length / speed);
         Ok(Self { cell, robot, request, course: Arc::new(course), entry, fixed_seconds })

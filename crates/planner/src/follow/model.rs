@@ -122,6 +122,12 @@ impl Job<'_> {
         if self.fixed_seconds.is_some() { Self::motion(shape).ln() / 2.0 } else { shape.seconds.ln() }
     }
 
+    /// Adds the shape as it is now to its history.
+    pub(super) fn record(&self, shape: &mut Shape, source: &'static str, violation: Option<f64>) {
+        let objective = self.cost(shape).exp();
+        shape.history.push(super::Iterate { source, objective, violation });
+    }
+
     /// Adds the joints' motion, relative to what it is now.
     pub(super) fn add_motion(shape: &Shape, program: &mut Program) {
         let (dof, unit) = (shape.dof, Self::motion(shape).sqrt());

@@ -122,14 +122,9 @@ impl<'a, 'cell> Polisher<'a, 'cell> {
             (size * (DRIFT / drift).sqrt()).min(most).clamp(0.01, RADII[usize::from(self.checker.is_some())]);
         self.last_step = solution.step;
         let gain = before - job.cost(&self.shape);
-        tracing::debug!(
-            seconds = self.shape.seconds,
-            gain,
-            violation = self.violation(),
-            size,
-            damping = self.damping,
-            "step"
-        );
+        let violation = self.violation();
+        job.record(&mut self.shape, "SQP", Some(violation));
+        tracing::debug!(seconds = self.shape.seconds, gain, violation, size, damping = self.damping, "step");
         gain
     }
 

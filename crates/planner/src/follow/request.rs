@@ -89,6 +89,17 @@ impl FollowRequest {
 #[derive(Clone, Debug, PartialEq)]
 pub struct WarmStart(pub(super) Shape);
 
+/// One state of the search that led to a result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Iterate {
+    /// What gave it: `guess`, `diffusion` or `SQP`.
+    pub source: &'static str,
+    /// What is minimised: the seconds on the path or, at a given speed, the joints' motion.
+    pub objective: f64,
+    /// After SQP: the most by which a tolerance or a limit is broken at a sample, as a share of it.
+    pub violation: Option<f64>,
+}
+
 /// A certified motion along a path.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -105,4 +116,11 @@ pub struct Followed {
     pub cut_short: bool,
     /// What the caller should know, such as a corner that sets the speed.
     pub notes: Vec<String>,
+}
+
+impl Followed {
+    /// How the search came from its first guess to this motion.
+    pub fn history(&self) -> &[Iterate] {
+        &self.warm.0.history
+    }
 }

@@ -42,7 +42,9 @@ impl Job<'_> {
     pub(super) fn solve(&self, deadline: &mut Deadline) -> Result<Followed, String> {
         let mut notes = Vec::new();
         if let Some(WarmStart(shape)) = &self.request.warm {
-            let shape = Shape { seconds: self.fixed_seconds.unwrap_or(shape.seconds), ..shape.clone() };
+            let seconds = self.fixed_seconds.unwrap_or(shape.seconds);
+            let mut shape = Shape { seconds, history: Vec::new(), ..shape.clone() };
+            self.record(&mut shape, "guess", None);
             let restart = |avoids| self.finish(shape.clone(), avoids, WARM_STEPS, deadline).ok();
             if let Some(followed) = [false, true].into_iter().find_map(restart) {
                 return Ok(followed);
@@ -76,7 +78,7 @@ impl Job<'_> {
                 "a speed of {asked:.6} m/s is too high: the highest found is {highest} m/s, set by {limit}"
             ));
         }
-        let shape = Shape { seconds, ..shape };
+        let shape = Shape { seconds, history: Vec::new(), ..shape };
         let eased = self.finish(shape.clone(), false, RAMP_STEPS, deadline);
         eased.or_else(|_| self.certify(shape)).map_err(|miss| miss.reason)
     }
@@ -135,6 +137,7 @@ impl Job<'_> {
 
     fn improved(&self, guess: &Shape, avoids: bool, deadline: &mut Deadline) -> Shape {
         let mut shape = guess.clone();
+        self.record(&mut shape, "guess", None);
         if !avoids && self.fixed_seconds.is_none() {
             self.diffuse(&mut shape);
         }

@@ -2,6 +2,7 @@
 
 use curves::{BSpline, basis};
 
+use super::Iterate;
 use super::band::dot;
 use crate::Robot;
 use crate::certificate::torque_time_scale;
@@ -27,6 +28,8 @@ pub(super) struct Shape {
     pub(super) seconds: f64,
     /// The progress at which constraints are imposed.
     pub(super) nodes: Vec<f64>,
+    /// What it has been so far.
+    pub(super) history: Vec<Iterate>,
 }
 
 /// A linear function of a few neighbouring control points of one joint.
@@ -81,7 +84,14 @@ impl Shape {
         let rows: Vec<_> = nodes.iter().copied().flat_map(joints).collect();
         let spline =
             BSpline::fit(SPAN - 1, knots.clone(), dof, &nodes, &rows).map_err(|error| error.to_string())?;
-        Ok(Self { dof, knots, points: spline.control_points().to_vec(), seconds: 1.0, nodes })
+        Ok(Self {
+            dof,
+            knots,
+            points: spline.control_points().to_vec(),
+            seconds: 1.0,
+            nodes,
+            history: Vec::new(),
+        })
     }
 
     pub(super) fn breaks(&self) -> &[f64] {
@@ -187,7 +197,11 @@ impl Shape {
         let mut on_path = self.breaks().to_vec();
         on_path.retain(|progress| (0.0..=1.0).contains(progress));
         let breaks = [&before[..RAMP_PIECES], &on_path, &after[1..]].concat();
-        Ok(Self { seconds: self.seconds, ..Self::fit(self.dof, &breaks, joints)? })
+        Ok(Self {
+            seconds: self.seconds,
+            history: self.history.clone(),
+            ..Self::fit(self.dof, &breaks, joints)?
+        })
     }
 
     /// Moves the control points into range, to rest at the ends of ramps, and through `entry` at progress 0.

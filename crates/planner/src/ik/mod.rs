@@ -121,6 +121,7 @@ impl Cell {
         let _span = tracing::info_span!("ik").entered();
         let (robot, count) = (&*self.robot, request.goals.len());
         check_goal_count(count)?;
+        crate::evidence::note(|evidence| evidence.add_goals(&request.goals));
         robot.check_can_avoid(&self.scene)?;
         if !(1..=MOST_SOLUTIONS).contains(&request.solutions) {
             return Err(Failure::Invalid(format!(

@@ -9,7 +9,8 @@ use rand_pcg::Pcg64Mcg;
 use super::problems::{Escape, Reach, SolverBox};
 use super::target::{Kinematics, Miss, Target};
 use crate::Robot;
-use crate::failure::describe;
+use crate::evidence::found_at;
+use crate::failure::describe_at;
 
 /// The residual, in metres, below which `f32` stops making progress on a robot of ordinary size.
 const LANE_PRECISION: f64 = 2e-5;
@@ -39,12 +40,15 @@ impl Nearest {
         match (&self.colliding, &self.missed) {
             (Some(q), _) => match checker.contacts(q).first() {
                 Some(&contact) => {
-                    format!("every solution that was found collides; in one, {}", describe(checker, contact))
+                    format!(
+                        "every solution that was found collides; in one, {}",
+                        describe_at(checker, contact, q)
+                    )
                 }
                 None => "every solution that was found collides".into(),
             },
             (None, Some((_, q))) => {
-                format!("it is out of reach: the nearest attempt was {}", target.miss(robot, q))
+                found_at(q, format!("it is out of reach: the nearest attempt was {}", target.miss(robot, q)))
             }
             (None, None) => "a brief search found no way to reach it".into(),
         }

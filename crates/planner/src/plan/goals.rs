@@ -88,6 +88,7 @@ impl Job<'_> {
     /// A malformed goal is an error; one that is out of range or in collision is only unusable.
     pub(super) fn check_goals(&mut self, request: &Request) -> Result<Vec<Checked>, Failure> {
         check_goal_count(request.goals.len())?;
+        crate::evidence::note(|evidence| evidence.add_goals(&request.goals));
         let check = |(index, goal): (usize, &Goal)| {
             let name = || goal_name(index, request.goals.len());
             let invalid = |fault: String| Failure::Invalid(format!("{}: {fault}", name()));

@@ -7,7 +7,7 @@ use super::goals::{Candidate, Checked};
 use super::passage::Passage;
 use crate::Failure;
 use crate::certificate::{End, Ends, gravity_overload};
-use crate::failure::describe;
+use crate::failure::describe_at;
 use crate::terms::Terms;
 
 /// About the share of its time from rest to rest that a line adds to a motion that blends into it.
@@ -61,7 +61,7 @@ impl Job<'_> {
         let contact = self.checker.admit_end(q, relax).err();
         self.checker.forbid_contact();
         if let Some(fault) = contact
-            .map(|contact| describe(&self.checker, contact))
+            .map(|contact| describe_at(&self.checker, contact, q))
             .or_else(|| terms.outside_cone(self.robot, q))
         {
             return Err(Failure::Invalid(format!("{name}: {fault}")));

@@ -144,11 +144,7 @@ impl Cell {
             return Err(Failure::Invalid(format!("speed_scale must be between 0.0001 and 1, not {share}")));
         }
         let mut robot = Robot::clone(&self.robot);
-        let limits = &mut robot.limits;
-        [&mut limits.velocity, &mut limits.acceleration, &mut limits.jerk]
-            .into_iter()
-            .flatten()
-            .for_each(|limit| *limit *= share);
+        robot.limits.scale_rates(share);
         Ok(Cow::Owned(robot))
     }
 }

@@ -8,7 +8,7 @@ use nalgebra::Isometry3;
 use super::Job;
 use super::pace::untimable;
 use crate::certificate::{End, Ends, Refusal};
-use crate::failure::describe;
+use crate::failure::describe_at;
 use crate::ik::{Solver, Target};
 use crate::terms::{Line, Terms};
 use crate::{PoseGoal, State};
@@ -193,7 +193,9 @@ impl Job<'_> {
         let terms = Terms { tool: self.terms.tool, lines: [Some(line.clone()), None], ..Terms::default() };
         let stopping =
             self.certify_slowing(stopping, &Ends { start: q, goal: End::Joints(&far), terms: &terms })?;
-        self.checker.admit_end(&far, false).map_err(|near| Refusal::Other(describe(&self.checker, near)))?;
+        self.checker
+            .admit_end(&far, false)
+            .map_err(|near| Refusal::Other(describe_at(&self.checker, near, &far)))?;
         let stopping = if is_reversed {
             stopping.spline().reversed().map_err(untimable)?
         } else {

@@ -7,7 +7,7 @@ use search::{Connect, Space};
 use super::Job;
 use super::validity::{FreeSpace, Strictness, narrow, widen};
 use crate::certificate::{Ends, PathProof, ProvenPath, Refusal};
-use crate::failure::describe;
+use crate::failure::describe_at;
 
 /// How far the robot moves between samples of an edge, and the least lever that a joint is given so that
 /// wrists do not wander, both in units of the cover's excess.
@@ -82,11 +82,15 @@ impl Job<'_> {
         let apart = from.iter().zip(to).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
         let mut clearance = hyperframes::Clearance::within(hyperframes::Clearance::FARTHEST, 0.0);
         let nearest = match self.checker.prove(&Segment(from, to), &mut clearance) {
-            Err(Violation::TooNear { proximity, .. }) => Some(proximity),
-            _ => clearance.pair.map(|pair| hyperframes::Proximity { pair, distance: clearance.distance }),
+            Err(Violation::TooNear { at, proximity }) => Some((at, proximity)),
+            _ => clearance
+                .pair
+                .map(|pair| (0.0, hyperframes::Proximity { pair, distance: clearance.distance })),
         };
-        let obstacle = nearest
-            .map_or(String::new(), |near| format!(", and between them {}", describe(&self.checker, near)));
+        let obstacle = nearest.map_or(String::new(), |(at, near)| {
+            let q: Vec<_> = from.iter().zip(to).map(|(from, to)| from + at * (to - from)).collect();
+            format!(", and between them {}", describe_at(&self.checker, near, &q))
+        });
         format!(
             "the searches from the start and the goal came within {apart:.3} of each other in joint space{obstacle}"
         )

@@ -52,8 +52,14 @@ impl Stage {
         Ok(Self { cell: cell.clone(), joints, retreat: None, retreat_link: None, touch, notes })
     }
 
+    /// Notes that whatever goes wrong next does so in this cell.
+    fn enter(&self) {
+        crate::evidence::note(|evidence| evidence.stage = Some(self.cell.clone().into()));
+    }
+
     /// A move's request, as it is made from here.
     pub(crate) fn request(&self, request: &Request) -> Request {
+        self.enter();
         let mut goals = request.goals.clone();
         goals.iter_mut().for_each(|goal| goal.retreat = None);
         let touch = request
@@ -98,6 +104,7 @@ impl Stage {
     pub(crate) fn stand_through(&mut self, step: &Step) -> Result<Trajectory, Failure> {
         let before = matches!(step, Step::Lock(_)).then(|| self.cell.clone());
         self.apply(step)?;
+        self.enter();
         let swept = match (step, before) {
             (Step::Lock(values), Some(before)) => {
                 Some(before.prove_locked_change(values, &self.joints, &self.touch)?)

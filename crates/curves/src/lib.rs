@@ -5,6 +5,7 @@ mod bounds;
 mod bspline;
 mod error;
 mod fit;
+mod interpolator;
 mod peak;
 mod pieces;
 mod splice;
@@ -14,6 +15,7 @@ pub use basis::basis;
 pub use bounds::Range;
 pub use bspline::BSpline;
 pub use error::Error;
+pub use interpolator::Interpolator;
 pub use pieces::Pieces;
 
 /// The highest degree of a spline. It lets every per-piece computation live on the stack.

@@ -37,7 +37,9 @@ pub use hyperframes::{Held, Link, Mesh, Object, Pose, Scene, Shape};
 pub use ik::{IkProblem, IkSolutions};
 pub use limits::Limits;
 pub use nalgebra;
-pub use pareto::{Choice, Encoding, Front, FrontMember, ParetoRequest, Preference, SavedMember, Waypoint};
+pub use pareto::{
+    Choice, Encoding, Front, FrontMember, ParetoProblem, ParetoRequest, Preference, SavedMember, Waypoint,
+};
 pub use plan::{Plan, RejectedGoal, TrajectoryProblem};
 pub use playback::{Gap, Moment, PathError, Playback, ProcessPath};
 pub use problem;

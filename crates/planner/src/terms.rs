@@ -5,6 +5,7 @@ use kin::Frame;
 use lanes::Vec3;
 use nalgebra::Vector3;
 
+use crate::certificate::Via;
 use crate::follow::Process;
 use crate::limits::check_values;
 use crate::tool::{Cone, ToolLimits, angle_of, body_pose};
@@ -63,9 +64,24 @@ pub(crate) struct Terms {
     pub(crate) standing_contacts: Vec<Pair>,
     /// The path that the tool follows.
     pub(crate) process: Option<Process>,
+    /// The waypoints that it passes through.
+    pub(crate) via: Option<Via>,
 }
 
 impl Terms {
+    /// For the same motion, slowed a little by `factor` for a controller's sake. That may pass a bound on time.
+    pub(crate) fn stretched(&self, factor: f64) -> Self {
+        let mut terms = self.clone();
+        if let Some(process) = &mut terms.process {
+            process.window = process.window.map(|time| time * factor);
+        }
+        if let Some(via) = &mut terms.via {
+            via.times.iter_mut().for_each(|time| *time *= factor);
+            via.segment_seconds = None;
+        }
+        terms
+    }
+
     /// Only a process path without ramps does not.
     pub(crate) fn ends_at_rest(&self) -> bool {
         self.process.as_ref().is_none_or(|process| process.has_ramps)

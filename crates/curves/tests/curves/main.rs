@@ -2,6 +2,7 @@
 
 mod bounds;
 mod fit;
+mod interpolator;
 mod splice;
 mod spline;
 mod timing;

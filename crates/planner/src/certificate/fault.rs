@@ -11,7 +11,7 @@ use super::{Curve, Refusal};
 #[non_exhaustive]
 pub struct Fault {
     /// `start`, `goal`, `rest`, `continuity`, `position`, `velocity`, `acceleration`, `jerk`, `effort`,
-    /// `tool_speed`, `keep`, `retreat`, `approach`, `duration` or `clearance`.
+    /// `tool_speed`, `keep`, `retreat`, `approach`, `waypoint`, `duration` or `clearance`.
     pub condition: &'static str,
     /// All of it, in a sentence.
     pub reason: String,

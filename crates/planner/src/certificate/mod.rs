@@ -13,6 +13,7 @@ mod path;
 mod process;
 mod tool;
 mod torque;
+mod via;
 
 use curves::BSpline;
 use hyperframes::{Checker, Violation};
@@ -31,7 +32,8 @@ pub(crate) use limits::time_scale;
 pub(crate) use path::PathProof;
 pub use path::ProvenPath;
 pub(crate) use tool::tool_speed_share;
-pub(crate) use torque::{gravity_overload, torque_time_scale};
+pub(crate) use torque::{effort_time_scale, gravity_overload, torque_time_scale};
+pub(crate) use via::{Station, Via};
 
 /// What was proven, for every instant.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -157,6 +159,15 @@ impl Refusal {
         matches!(self, Self::Breaks(fault) if ["velocity", "acceleration", "jerk", "effort", "tool_speed"].contains(&fault.condition))
     }
 
+    /// When it is, if it has a time.
+    pub(crate) fn time(&self) -> Option<f64> {
+        match self {
+            Self::Collision(Violation::TooNear { at, .. }) => Some(*at),
+            Self::Breaks(fault) => fault.at,
+            _ => None,
+        }
+    }
+
     /// For a part of a motion, whose clock would mean nothing to the reader.
     pub(crate) fn timeless_reason(self, checker: &Checker) -> String {
         match self {
@@ -239,6 +250,7 @@ const CONDITIONS: &[Condition] = &[
     ends::start,
     ends::goal,
     ends::at_rest,
+    via::passed,
     jumps::none::<0>,
     jumps::none::<1>,
     jumps::none::<2>,

@@ -193,16 +193,20 @@ pub(crate) fn torque_time_scale(
                         overload.as_deref().unwrap_or("gravity and friction alone take a whole effort limit")
                     ));
                 }
-                // At a scale s, the effort to either side is gravity + dry + viscous / s + motion / s².
-                for side in [1.0, -1.0] {
-                    let (room, viscous) =
-                        (limit - dry - side * gravity, side * damping * v[joint][2 * index]);
-                    let root =
-                        (viscous + (viscous * viscous + 4.0 * room * side * motion).sqrt()) / (2.0 * room);
-                    scale = scale.max(root);
-                }
+                scale =
+                    scale.max(effort_time_scale(limit - dry, gravity, damping * v[joint][2 * index], motion));
             }
         }
     }
     Ok(scale)
+}
+
+/// The factor s on time at which an effort of `gravity + viscous / s + motion / s²` just keeps within
+/// `limit`, which gravity alone does.
+pub(crate) fn effort_time_scale(limit: f64, gravity: f64, viscous: f64, motion: f64) -> f64 {
+    let root = |side: f64| {
+        let (room, viscous) = (limit - side * gravity, side * viscous);
+        (viscous + (viscous * viscous + 4.0 * room * side * motion).sqrt()) / (2.0 * room)
+    };
+    root(1.0).max(root(-1.0))
 }

@@ -78,10 +78,7 @@ impl Cell {
         let seconds = |(share, least): (f64, f64)| (share * duration).max(least);
         let (mut stretched, mut doublings) = (spline.clone(), 0);
         loop {
-            let mut terms = terms.clone();
-            if let Some(process) = &mut terms.process {
-                process.window = process.window.map(|time| time * stretched.duration() / duration);
-            }
+            let terms = terms.stretched(if duration > 0.0 { stretched.duration() / duration } else { 1.0 });
             let demands = Demands { start: Some(&ends[0]), goals: &[], is_result: true, terms: &terms };
             let parts = if is_exact { 1 } else { MOST_PARTS.min(1 << (doublings / 2)) };
             let sampled = Points::at_knots(&stretched, parts).map_err(invalid)?;

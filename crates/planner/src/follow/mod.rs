@@ -26,6 +26,7 @@ use crate::{Cell, Failure, Request, Robot, evidence};
 pub(crate) use course::Course;
 use course::Gauge;
 pub use course::Kind;
+pub(crate) use program::Program;
 pub use request::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 
 /// What a motion along a path is proven under.

@@ -16,7 +16,7 @@ const BOUNDARY: f64 = 0.995;
 
 /// `value + slopes · step + by_time × time`, where the slopes are for variables `stride` apart.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(crate) struct Row {
     first: usize,
     stride: usize,
     slopes: [usize; 2],
@@ -26,17 +26,17 @@ pub(super) struct Row {
 
 /// Minimises `time + ½ Σ squares² + ½ damping |step|²`, or the same with the time held.
 #[derive(Default)]
-pub(super) struct Program {
+pub(crate) struct Program {
     slopes: Vec<f64>,
-    pub(super) squares: Vec<Row>,
+    pub(crate) squares: Vec<Row>,
     /// Each is at most 0, and has its price.
-    pub(super) bounds: Vec<(Row, f64)>,
+    pub(crate) bounds: Vec<(Row, f64)>,
     /// Vectors that are at most 1 long. Their rows have a stride of 1, and the same variables.
     pub(super) balls: Vec<[Row; 3]>,
 }
 
-pub(super) struct Solution {
-    pub(super) step: Vec<f64>,
+pub(crate) struct Solution {
+    pub(crate) step: Vec<f64>,
     pub(super) time: f64,
     /// Each ball's multiplier, and its vector after the step.
     pub(super) balls: Vec<(f64, [f64; 3])>,
@@ -91,7 +91,7 @@ impl Dual {
 }
 
 impl Program {
-    pub(super) fn row(
+    pub(crate) fn row(
         &mut self,
         first: usize,
         stride: usize,
@@ -150,7 +150,7 @@ impl Program {
     }
 
     /// Solves it for `size` variables besides the time, to within about `precision` of the least cost.
-    pub(super) fn solve(
+    pub(crate) fn solve(
         &self,
         size: usize,
         width: usize,

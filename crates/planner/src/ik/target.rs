@@ -24,7 +24,7 @@ enum Orientation {
 }
 
 /// The numbers of one link's pose, which may differ from lane to lane.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Aim<T> {
     /// The link's origin, in its body's frame.
     origin: Vec3<T>,
@@ -35,7 +35,7 @@ struct Aim<T> {
     turn: Mat3<T>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct LinkTarget {
     body: usize,
     orientation: Orientation,
@@ -45,7 +45,7 @@ struct LinkTarget {
 }
 
 /// Poses that must all hold at once, checked against a robot.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Target(Vec<LinkTarget>);
 
 /// How far the worst link is from its pose.

@@ -1,6 +1,7 @@
 //! The `plan` job: from a start to the quickest of some goals.
 
 mod attempts;
+mod detour;
 mod goals;
 mod leg;
 mod open;

@@ -1,6 +1,6 @@
 //! The commands and their options.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -63,9 +63,17 @@ pub enum Command {
     Inspect {
         /// A URDF, a xacro file, a robot file, a task, or a built-in robot's name
         robot: PathBuf,
+        /// Write a page that shows the robot with its sphere cover
+        #[arg(long, value_name = "FILE.html")]
+        report: Option<PathBuf>,
     },
     /// Print the JSON Schema of a task
     Schema,
+    /// Print a script that completes these commands in a shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
     /// Certify a trajectory from any planner, or say when, where and by how much it fails
     Check {
         /// A task or a batch, for its robot and scene, and any start, goal or steps
@@ -79,7 +87,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Run a built-in example; needs no files
+    /// Run a built-in example, and write its report; needs no files
     Demo {
         /// Which example
         #[arg(value_parser = example(), default_value = EXAMPLES[0].name)]
@@ -107,6 +115,9 @@ pub struct Options {
     /// Write the results to a .json, .jsonl, .csv or .yaml (ROS) file, or to standard output with `-`; may repeat
     #[arg(long, value_name = "FILE")]
     pub out: Vec<PathBuf>,
+    /// Write one page that works offline, and plays the result in 3-D beside its plots
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
     /// Sample a .csv output evenly, at this rate [default: the points of a .yaml output]
     #[arg(long, value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
     pub rate: Option<f64>,
@@ -165,14 +176,22 @@ impl Choosing {
     }
 }
 
-/// Each `--out`, from arguments that cannot be parsed as a whole.
+/// Each `--out` and `--report`, from arguments that cannot be parsed as a whole.
 pub fn named_outputs() -> Vec<PathBuf> {
     let words: Vec<_> = std::env::args_os().collect();
     let output = |pair: &[OsString]| match pair {
-        [flag, path] if flag == "--out" => Some(path.into()),
-        _ => pair[1].to_str()?.strip_prefix("--out=").map(PathBuf::from),
+        [flag, path] if is_output_flag(flag) => Some(path.into()),
+        _ => pair[1]
+            .to_str()?
+            .split_once('=')
+            .filter(|(flag, _)| is_output_flag(flag))
+            .map(|(_, path)| path.into()),
     };
     words.windows(2).filter_map(output).collect()
+}
+
+pub fn is_output_flag(word: &(impl AsRef<OsStr> + ?Sized)) -> bool {
+    ["--out", "--report"].map(OsStr::new).contains(&word.as_ref())
 }
 
 fn example() -> impl TypedValueParser<Value = &'static Example> {

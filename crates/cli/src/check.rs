@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use planner::files::{CheckAnswer, Job, Runner, Status, Trajectories, map_in_order};
+use report::Entry;
 use tasks::{Format, Origin, Records};
 
 use crate::arguments::Options;
 use crate::error::{Error, INVALID};
 use crate::output::Exportable;
-use crate::run::{Place, Session, Stop};
+use crate::run::{Place, Session, Stop, with_evidence};
 use crate::summary::{MOST_LISTED, row, write_certificate, write_failure};
 
 pub fn run(task: &Path, files: &[PathBuf], from: Option<f64>, options: Options) -> Result<ExitCode, Error> {
@@ -22,10 +23,15 @@ pub fn run(task: &Path, files: &[PathBuf], from: Option<f64>, options: Options) 
     let mut summary = Summary { is_batch: batch.is_some(), ..Summary::default() };
     let ending = map_in_order(
         Records::open(task).map(|record| (record, trajectories.take())),
-        |(record, submission)| (runner.check(&record, submission, from), Place::of(&record)),
-        |(answer, place)| {
+        |(record, submission)| {
+            let (answer, evidence) = with_evidence(&options, || runner.check(&record, submission, from));
+            let entry = evidence.map(|evidence| Box::new(Entry::of_check(answer.clone(), evidence)));
+            (answer, Place::of(&record), entry)
+        },
+        |(answer, place, entry)| {
             let json = serde_json::to_vec(&answer).expect("an answer has only text keys");
             session.deliver(&place, answer.robot.as_deref(), &json, &[])?;
+            session.show(&place, answer.name.as_deref(), entry);
             summary.add(&place.origin, answer);
             Ok(())
         },

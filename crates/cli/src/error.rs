@@ -15,11 +15,13 @@ pub enum Error {
     OnlyJson(PathBuf),
     #[error("--out {}: these results have no timing; write .json, .jsonl, or .csv with no --rate", .0.display())]
     Untimed(PathBuf),
+    #[error("--report {}: the name must end in .html", .0.display())]
+    NotHtml(PathBuf),
     #[error("--rate needs an --out that ends in .csv")]
     RateWithoutCsv,
     #[error("{} holds more results than there are tasks", .0.display())]
     SpareResults(PathBuf),
-    #[error("--out {}: this is an input of the run, and is left as it is", .0.display())]
+    #[error("{}: this is an input of the run, and is left as it is", .0.display())]
     IsInput(PathBuf),
     #[error("--out {}: this holds a task, a robot or a scene, and is left as it is", .0.display())]
     HoldsInput(PathBuf),

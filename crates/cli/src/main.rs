@@ -12,7 +12,7 @@ mod summary;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use planner::files::Job;
 
 use arguments::{Arguments, Command};
@@ -41,7 +41,14 @@ fn main() -> ExitCode {
             run(Input::Example(name), if path_only { Job::Path } else { name.job() }, options)
         }
         Command::Example { name, dir } => example::write(name, &dir).map(|()| ExitCode::SUCCESS),
-        Command::Inspect { robot } => Ok(inspect::run(&robot)),
+        Command::Inspect { robot, report } => inspect::run(&robot, report.as_deref()),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write, as on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "elbowroom", &mut script);
+            tell(io::stdout(), String::from_utf8_lossy(&script).trim_end());
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Schema => {
             tell(io::stdout(), tasks::json_schema());
             Ok(ExitCode::SUCCESS)

@@ -8,14 +8,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use planner::Evidence;
 use planner::files::{Example, ExportFile, Job, LoadedRobot, Overrides, Runner, Trajectories, map_in_order};
+use report::Entry;
 use tasks::{Format, Origin, Record, Records};
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::arguments::{Choosing, Options};
 use crate::error::Error;
-use crate::output::{Exportable, Guard, Outputs, motion_files};
-use crate::summary::{MOST_LISTED, Summary};
+use crate::output::{Exportable, Guard, Outputs, Page, motion_files};
+use crate::summary::{MOST_LISTED, Summary, label};
 use crate::tell;
 
 /// Where the tasks come from.
@@ -35,7 +37,15 @@ pub fn run(input: Input, job: Job, options: Options) -> Result<ExitCode, Error> 
 }
 
 /// As [`run`], with the options that only `pareto` has.
-pub fn run_choosing(input: Input, job: Job, options: Options, choosing: Choosing) -> Result<ExitCode, Error> {
+pub fn run_choosing(
+    input: Input,
+    job: Job,
+    mut options: Options,
+    choosing: Choosing,
+) -> Result<ExitCode, Error> {
+    if let (Input::Example(example), None) = (&input, &options.report) {
+        options.report = Some(Page::default_path(&format!("{}-demo.html", example.name))?);
+    }
     let file = match &input {
         Input::File(path) => Some(path.as_path()),
         Input::Example(_) => None,
@@ -62,14 +72,17 @@ pub fn run_choosing(input: Input, job: Job, options: Options, choosing: Choosing
         records.map(|record| (record, fronts.as_mut().map(Trajectories::take))),
         // The text is made on a worker, so that little is left to do in order.
         |(record, saved)| {
-            let mut answer =
-                saved.map_or_else(|| runner.answer(&record), |saved| runner.choose_again(&record, saved));
+            let (mut answer, evidence) = with_evidence(&options, || {
+                saved.map_or_else(|| runner.answer(&record), |saved| runner.choose_again(&record, saved))
+            });
             let files = runner.export(&record, &mut answer, &formats);
             let json = wants_json.then(|| serde_json::to_vec(&answer).expect("an answer has only text keys"));
-            (Place::of(&record), answer, json.unwrap_or_default(), files)
+            let entry = evidence.map(|evidence| Box::new(Entry::of_answer(answer.clone(), evidence)));
+            (Place::of(&record), answer, json.unwrap_or_default(), files, entry)
         },
-        |(place, answer, json, files)| {
+        |(place, answer, json, files, entry)| {
             session.deliver(&place, answer.robot.as_deref(), &json, &files)?;
+            session.show(&place, answer.name.as_deref(), entry);
             summary.add(&place.origin, answer);
             Ok(())
         },
@@ -82,6 +95,15 @@ pub fn run_choosing(input: Input, job: Job, options: Options, choosing: Choosing
     }
     session.finish(&summary)?;
     Ok(summary.exit_code())
+}
+
+/// Runs a job, and gathers evidence only if a report will need it.
+pub fn with_evidence<T>(options: &Options, job: impl FnOnce() -> T) -> (T, Option<Evidence>) {
+    if options.report.is_none() {
+        return (job(), None);
+    }
+    let (result, evidence) = Evidence::gather(job);
+    (result, Some(evidence))
 }
 
 /// Where a task was, and how much of its file it took.
@@ -115,7 +137,7 @@ impl Session {
         let motions = inputs.last().filter(|_| !options.out.is_empty()).map(|task| motion_files(task));
         let motions = motions.iter().flatten().map(PathBuf::as_path);
         let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).chain(motions).collect();
-        let (outputs, guard) = Outputs::open(options, &inputs, batch.is_some(), exportable)?;
+        let (outputs, guard) = Outputs::open(options, &inputs, batch, exportable)?;
         rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build_global()?;
         if options.verbose {
             show_spans();
@@ -150,10 +172,18 @@ impl Session {
         Ok(())
     }
 
+    /// Adds the next task to the report, if there is one.
+    pub fn show(&mut self, place: &Place, name: Option<&str>, entry: Option<Box<Entry>>) {
+        if let (Some(page), Some(entry)) = (&mut self.outputs.page, entry) {
+            page.add(entry.labelled(label(&place.origin, name)));
+        }
+    }
+
     /// Puts the files in place, and shows the summary.
-    pub fn finish(self, summary: impl Display) -> Result<(), Error> {
+    pub fn finish(mut self, summary: impl Display) -> Result<(), Error> {
         self.progress.finish_and_clear();
         let uses_stdout = self.outputs.uses_stdout;
+        let page = self.outputs.page.take();
         let parts = self.outputs.commit()?;
         let names: Vec<_> = parts.iter().take(MOST_LISTED).map(|part| part.display().to_string()).collect();
         let text = match parts.len() - names.len() {
@@ -161,6 +191,7 @@ impl Session {
             0 => format!("{summary}\nwrote {}", names.join(", ")),
             more => format!("{summary}\nwrote {} and {more} more", names.join(", ")),
         };
+        let text = text + &page.map(Page::commit).transpose()?.unwrap_or_default();
         if uses_stdout {
             tell(io::stderr(), text)
         } else {

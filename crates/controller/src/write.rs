@@ -37,7 +37,7 @@ impl Points {
             (0..3).take_while(|&order| points.iter().all(|point| !point.fields()[order].is_empty())).count();
         let titles = (0..count).flat_map(|order| {
             names.iter().map(move |name| match order {
-                0 => name.as_ref().to_owned(),
+                0 => position_title(name.as_ref()),
                 _ => format!("{}.{}", name.as_ref(), QUANTITIES[order][0]),
             })
         });
@@ -47,8 +47,13 @@ impl Points {
 
 /// Joint values with no timing: a column called `label` that counts from 0, and one for each name.
 pub fn rows_to_csv(label: &str, names: &[impl AsRef<str>], rows: &[Vec<f64>]) -> String {
-    let titles = names.iter().map(|name| name.as_ref().to_owned());
+    let titles = names.iter().map(|name| position_title(name.as_ref()));
     csv(label, titles, rows.iter().enumerate().map(|(index, row)| (index as f64, row.clone())))
+}
+
+/// The name alone, unless its end would be read as a unit in brackets.
+fn position_title(name: &str) -> String {
+    if name.ends_with([')', ']']) { format!("{name}.{}", QUANTITIES[0][0]) } else { name.into() }
 }
 
 /// Whether the start of a file looks like a CSV file that was written here.
@@ -87,6 +92,9 @@ fn as_text(title: String) -> String {
     let word = title.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-/ ".contains(letter));
     let is_safe = title.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
         && !CONVERTED.split(' ').any(|converted| converted.eq_ignore_ascii_case(word));
+    // A spreadsheet that expects semicolons or tabs begins a new cell at each, whatever the quotes.
+    let title =
+        [";", "\t", "\r", "\n"].iter().fold(title, |title, part| title.replace(part, &format!("{part}'")));
     if is_safe { title } else { format!("'{title}") }
 }
 

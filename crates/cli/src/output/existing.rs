@@ -32,7 +32,7 @@ type Keys = BTreeMap<String, IgnoredAny>;
 /// Judged by a CSV file's header, by the keys of the first JSON table, or by parsing a YAML file.
 pub enum Existing {
     Nothing,
-    /// Results or an export, which no task can name as an input.
+    /// Results, an export or a report, which no task can name as an input.
     Results,
     /// A task, a robot or a scene. A task that is refused does not tell which files it names.
     Input,
@@ -47,6 +47,9 @@ impl Existing {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::Nothing),
             Err(error) => return Err(error),
         };
+        if super::page::is_page(path) {
+            return Ok(if report::is_report(&start) { Self::Results } else { Self::Other });
+        }
         let (text, format) = (String::from_utf8_lossy(&start), Export::format_of(path, None));
         let keys = if format == Some(ExportFormat::Yaml) {
             if holds_trajectory(path) {

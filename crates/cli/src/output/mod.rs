@@ -3,6 +3,7 @@
 mod existing;
 mod exports;
 mod guard;
+mod page;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -12,11 +13,12 @@ use planner::files::{ExportFile, ExportFormat};
 use tasks::Format;
 use tempfile::NamedTempFile;
 
-use crate::arguments::Options;
+use crate::arguments::{Options, is_output_flag};
 use crate::error::Error;
 use existing::Existing;
 use exports::Export;
 pub use guard::{Guard, motion_files};
+pub use page::Page;
 
 /// What a command's results can be written as, besides JSON.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,10 +29,11 @@ pub enum Exportable {
     Trajectories,
 }
 
-/// Every `--out` of a run.
+/// Every `--out` of a run, and its `--report`.
 pub struct Outputs {
     outputs: Vec<Output>,
     exports: Vec<Export>,
+    pub page: Option<Page>,
     /// Whether standard output is one of them.
     pub uses_stdout: bool,
 }
@@ -56,17 +59,18 @@ impl Outputs {
     pub fn open(
         options: &Options,
         inputs: &[&Path],
-        is_batch: bool,
+        batch: Option<&Path>,
         exportable: Exportable,
     ) -> Result<(Self, Guard), Error> {
         let (mut guard, uses_stdout) = (Guard::default(), options.out.iter().any(|path| is_stdout(path)));
-        let mut all = Self { outputs: Vec::new(), exports: Vec::new(), uses_stdout };
+        let mut all = Self { outputs: Vec::new(), exports: Vec::new(), page: None, uses_stdout };
+        let page = options.report.as_ref().map(|path| Page::open(path, inputs, batch, &mut guard));
         let open = |path: &PathBuf| {
             if inputs.iter().any(|input| guard::is_same_name(input, path)) {
                 return Err(Error::IsInput(path.into()));
             }
             match Export::format_of(path, options.rate) {
-                None => all.outputs.push(Output::open(path, is_batch, &mut guard)?),
+                None => all.outputs.push(Output::open(path, batch.is_some(), &mut guard)?),
                 Some(_) if exportable == Exportable::Nothing => return Err(Error::OnlyJson(path.into())),
                 Some(format) => {
                     all.exports.push(Export::open(path, format, inputs, &mut guard)?);
@@ -79,6 +83,7 @@ impl Outputs {
         };
         // All are tried, so that one bad path does not keep stale results at the others.
         options.out.iter().map(open).fold(Ok(()), Result::and)?;
+        all.page = page.transpose()?;
         if options.rate.is_some() && !all.formats().contains(&ExportFormat::Csv(options.rate)) {
             return Err(Error::RateWithoutCsv);
         }
@@ -99,6 +104,7 @@ impl Outputs {
     pub fn are_closed(&self) -> bool {
         self.want_json()
             && self.exports.is_empty()
+            && self.page.is_none()
             && self.outputs.iter().all(|output| matches!(output.sink, Sink::Closed))
     }
 
@@ -190,12 +196,12 @@ fn make_room(path: &Path, guard: &mut Guard) -> Result<PathBuf, Error> {
     Ok(target)
 }
 
-/// Removes the earlier results that a run with this `--out` would have replaced, if it can.
+/// Removes the earlier results that a run with this output would have replaced, if it can.
 /// The arguments were refused, so any other of them may be a trajectory to check, or a task that reads
 /// one, which is spared.
 pub fn remove_results(path: &Path) {
     let words: Vec<PathBuf> = std::env::args_os().map(Into::into).collect();
-    let named = words.windows(2).filter(|pair| pair[0] != Path::new("--out")).map(|pair| &*pair[1]);
+    let named = words.windows(2).filter(|pair| !is_output_flag(&pair[0])).map(|pair| &*pair[1]);
     let motions: Vec<_> = named.clone().flat_map(motion_files).collect();
     let inputs: Vec<_> = named.chain(motions.iter().map(PathBuf::as_path)).collect();
     if motions.iter().any(|input| guard::is_same_name(input, path)) {
@@ -208,7 +214,9 @@ pub fn remove_results(path: &Path) {
     }
     let is_output = !is_stdout(path)
         && !is_stream(path)
-        && (is_export || matches!(Format::of(path), Some(Format::Json | Format::JsonLines)))
+        && (is_export
+            || page::is_page(path)
+            || matches!(Format::of(path), Some(Format::Json | Format::JsonLines)))
         && !inputs.iter().any(|input| guard::is_same_file(input, path));
     if is_output && matches!(Existing::at(path), Ok(Existing::Results)) {
         let _ = fs::remove_file(follow_links(path));

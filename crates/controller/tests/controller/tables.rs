@@ -60,6 +60,19 @@ fn names_stay_text_and_read_back() {
 }
 
 #[test]
+fn a_name_that_is_a_formula_stays_text_and_reads_back() {
+    let names = ["=cmd()", "=sum(deg)", "@a[1]", "b;=c()", "d\t+e"];
+    let text = rows_to_csv("waypoint", &names, &[vec![0.5; 5]]);
+    let mut cells = text.split([',', ';', '\t']).map(|cell| cell.trim_start_matches('"'));
+    assert!(!cells.any(|cell| cell.starts_with(['=', '+', '-', '@'])), "{text}");
+    let read = Recording::parse(Format::Csv, &text).unwrap().joint_names.unwrap();
+    assert_eq!(read[..3], names[..3]);
+    assert!(read.iter().map(|name| loose_name(name)).eq(names.map(loose_name)), "{read:?}");
+    let timed = points(Format::Csv, "time,a,a.velocity\n0,1,0\n");
+    names.iter().for_each(|name| assert_eq!(points(Format::Csv, &timed.to_csv(&[name])), timed, "{name}"));
+}
+
+#[test]
 fn a_table_needs_no_header() {
     let table = Table::parse("1;2,5\n\n3;4\n").unwrap();
     assert_eq!((table.header(), table.width(), table.lines()), (None, 2, &[1, 3][..]));

@@ -1,6 +1,7 @@
 //! What was made of a robot's files, for a person to check.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use hyperframes::{Link, RobotModel};
 use kin::Model;
@@ -44,7 +45,15 @@ pub struct Inspection(LoadedRobot);
 impl Inspection {
     /// Reads what a task's `robot` may be.
     pub fn read(source: &Source<Robots>) -> Result<Self, Failure> {
-        RobotFiles::read(source, &|_| {})?.assemble(&Adjustments::default()).map(Self)
+        Self::read_noting(source, |_| {})
+    }
+
+    /// As [`Self::read`], and calls `on_input` with each file before it is read.
+    pub fn read_noting(
+        source: &Source<Robots>,
+        on_input: impl Fn(&Path) + Send + Sync + 'static,
+    ) -> Result<Self, Failure> {
+        RobotFiles::read(source, &on_input)?.assemble(&Adjustments::default()).map(Self)
     }
 
     /// As the jobs would be given it.

@@ -1,0 +1,76 @@
+// Plotly's charts, in one style. It reads markup in labels, so it is given numbers and our own words only.
+
+const MARGIN = { l: 44, r: 8, t: 4, b: 22 };
+const [INK, LIMIT_COLOUR] = ["#66717f", "#c9282d"];
+
+/** Adds a titled chart. `readout` is for text that changes as the motion plays. */
+function addChart(parent, title, unit, traces, { xaxis, yaxis, ...layout } = {}) {
+  const [plot, readout] = [element("div", { className: "plot" }), faint()];
+  const heading = element("h2", {}, title, " ", faint(unit), " ", readout);
+  const chart = element("div", { className: "chart" }, heading, plot);
+  parent.append(chart);
+  const axis = { gridcolor: "#edf0f4", zerolinecolor: "#d5dae2", automargin: false };
+  const font = { family: getComputedStyle(parent).fontFamily, size: 10, color: INK };
+  Plotly.newPlot(
+    plot,
+    traces,
+    { margin: MARGIN, font, showlegend: false, hovermode: false, xaxis: { ...axis, ...xaxis }, yaxis: { ...axis, ...yaxis }, ...layout },
+    { displayModeBar: false, responsive: true, showTips: false, doubleClick: "reset" },
+  );
+  return { chart, plot, readout };
+}
+
+function clearCharts(parent) {
+  parent.querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
+  parent.replaceChildren();
+}
+
+const curve = (x, y, color, line) => ({ x: [...x], y: [...y], mode: "lines", line: { color, width: 1.5, ...line } });
+const limitLine = (end, level, colour = LIMIT_COLOUR) => curve([0, end], [level, level], colour, { width: 1, dash: "4px,3px" });
+
+/** How `follow` came to its result. */
+function showConvergence({ convergence = [] }) {
+  const parent = byId("convergence");
+  clearCharts(parent);
+  parent.hidden = convergence.length === 0;
+  if (parent.hidden) return;
+  const colours = { guess: INK, diffusion: jointColour(1), SQP: jointColour(0) };
+  const history = (value) => [{
+    y: convergence.map(value),
+    text: convergence.map(({ source }) => source),
+    hovertemplate: "%{text}: %{y:.4g}<extra></extra>",
+    mode: "lines+markers",
+    line: { color: jointColour(0), width: 1.5 },
+    marker: { size: 6, color: convergence.map(({ source }) => colours[source]) },
+  }];
+  const layout = { hovermode: "closest", xaxis: { range: [-0.5, convergence.length - 0.5] } };
+  const { readout } = addChart(parent, "Objective", "by step", history(({ objective }) => objective), layout);
+  for (const source of new Set(convergence.map(({ source }) => source))) readout.append(" ", swatch(colours[source]), source, " ");
+  const violations = history(({ violation }) => (violation === null ? null : 100 * violation));
+  addChart(parent, "Constraint violation", "% of the tolerance or limit, by step", violations, layout);
+}
+
+/** A Pareto front. Returns a function that rings the member which is shown. */
+function showFront({ front, chosen }, onChoose) {
+  const parent = byId("front");
+  clearCharts(parent);
+  parent.hidden = !front;
+  if (!front) return () => {};
+  const hasEnergy = front[0].energy !== null;
+  const [x, y] = ["duration", hasEnergy ? "energy" : "jerk"].map((key) => front.map((member) => member[key]));
+  const words = ({ duration, energy, jerk }) =>
+    [`${duration.toFixed(3)} s`, ...(hasEnergy ? [`energy ${energy.toPrecision(4)}`] : []), `jerk ${jerk.toPrecision(4)}`].join("<br>");
+  const colorbar = { thickness: 8, outlinewidth: 0, title: { text: "log₁₀ jerk", side: "right" } };
+  const byJerk = { color: front.map(({ jerk }) => Math.log10(jerk)), colorscale: "Viridis", colorbar };
+  const single = (index, marker) => ({ x: [x[index]], y: [y[index]], mode: "markers", hoverinfo: "skip", marker });
+  const traces = [
+    { x, y, mode: "markers", text: front.map(words), hoverinfo: "text", marker: { size: 8, ...(hasEnergy ? byJerk : { color: jointColour(0) }) } },
+    single(chosen, { symbol: "star", size: 13, color: jointColour(1) }),
+    single(chosen, { symbol: "circle-open", size: 19, color: "#1c2430", line: { width: 2 } }),
+  ];
+  const about = `${hasEnergy ? "energy, ∫Στ²dt," : "jerk, ∫Σj²dt,"} against duration · ★ is the chosen member · click one to play it`;
+  const layout = { hovermode: "closest", xaxis: { ticksuffix: " s" }, yaxis: { type: hasEnergy ? "linear" : "log" } };
+  const { plot } = addChart(parent, "Front", about, traces, layout);
+  plot.on("plotly_click", ({ points }) => onChoose(points[0].pointIndex));
+  return (index) => Plotly.restyle(plot, { x: [[x[index]]], y: [[y[index]]] }, 2);
+}

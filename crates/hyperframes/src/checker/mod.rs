@@ -4,6 +4,7 @@ mod penalty;
 mod rules;
 mod screen;
 mod standing;
+mod states;
 mod suspects;
 mod sweep;
 mod sweep_exact;

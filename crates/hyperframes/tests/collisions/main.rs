@@ -13,3 +13,4 @@ mod robots;
 mod screening;
 mod shapes;
 mod standing;
+mod states;

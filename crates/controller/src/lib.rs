@@ -25,6 +25,7 @@ pub use error::Error;
 pub use points::{Point, Points};
 pub use recording::{Format, Motion, Recording, read_text};
 pub use replay::Replay;
+pub use sample::tick_times;
 pub use table::Table;
 pub use write::{is_written_csv, rows_to_csv};
 

@@ -41,6 +41,19 @@ impl Points {
     }
 }
 
+/// Each multiple of `step` seconds that has a nanosecond of its own before `duration`, and then `duration`.
+pub fn tick_times(duration: f64, step: f64) -> Result<Vec<f64>, Error> {
+    if !(step.is_finite() && step >= MAX_RATE.recip()) {
+        let least = MAX_RATE.recip();
+        return Err(Error::Other(format!("the time step must be finite and at least {least} s, not {step}")));
+    }
+    if duration / step >= MAX_POINTS as f64 {
+        return Err(Error::TooManyPoints);
+    }
+    let ticks = (0..).map(|tick| f64::from(tick) * step);
+    Ok(ticks.take_while(|&time| nanoseconds(time) < nanoseconds(duration)).chain([duration]).collect())
+}
+
 /// The states at those of `times` that have a nanosecond of their own before `end`, and then rest.
 fn sample(spline: &BSpline, times: impl Iterator<Item = f64>, end: f64) -> Result<Points, Error> {
     let (joints, duration) = (spline.dimension(), spline.duration());

@@ -6,6 +6,7 @@ use curves::BSpline;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use crate::State;
+use crate::interrupt::is_interrupted;
 
 /// Where a link must be, in the world.
 #[derive(Clone, Debug, PartialEq)]
@@ -205,7 +206,7 @@ impl IkRequest {
     }
 }
 
-/// A request's timeout, and whether it has ended any work.
+/// A request's timeout, and whether it or an [interruption](crate::interruptible) has ended any work.
 #[derive(Debug)]
 pub(crate) struct Deadline {
     at: Option<Instant>,
@@ -219,7 +220,7 @@ impl Deadline {
 
     /// Ask only where work would be left undone.
     pub(crate) fn has_passed(&mut self) -> bool {
-        self.cut_short = self.cut_short || self.at.is_some_and(|at| Instant::now() >= at);
+        self.cut_short = self.cut_short || self.at.is_some_and(|at| Instant::now() >= at) || is_interrupted();
         self.cut_short
     }
 }

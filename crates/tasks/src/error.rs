@@ -18,6 +18,11 @@ impl Origin {
     pub(crate) fn or_line(&self, line: Option<usize>) -> Self {
         Self { file: self.file.clone(), line: self.line.or(line) }
     }
+
+    /// What an error begins with. Text that no file holds has no place to name.
+    fn prefix(&self) -> String {
+        if self.file.as_os_str().is_empty() { String::new() } else { format!("{self}: ") }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -29,7 +34,7 @@ impl fmt::Display for Origin {
 
 /// Why a file was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{origin}: {}{message}", key.as_ref().map_or(String::new(), |key| format!("{key}: ")))]
+#[error("{}{}{message}", origin.prefix(), key.as_ref().map_or(String::new(), |key| format!("{key}: ")))]
 pub struct Error {
     /// Where the fault is.
     pub origin: Origin,

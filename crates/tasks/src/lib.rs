@@ -46,7 +46,7 @@ pub use goal::{GoalSpec, PoseGoalSpec, ReachSpec};
 pub use joints::{ByJoint, LimitSpec, LimitsSpec};
 pub use moveit::{JointLimits, JointLimitsFile, MotionRequest, RobotState, SceneContext};
 pub use pareto::{ChoiceSpec, EncodingSpec, ParetoSpec, PreferenceSpec, RuleSpec};
-pub use pose::unit_quaternion;
+pub use pose::{PoseSpec, unit_quaternion};
 pub use records::{Record, Records};
 pub use robot::{Description, FrameSpec, Planned, RobotSpec};
 pub use robots::Robots;

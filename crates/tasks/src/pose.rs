@@ -3,7 +3,7 @@
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
 
 use crate::numbers::Numbers;
-use crate::table::at_most_one;
+use crate::table::{Table, at_most_one, deserialize_as_table};
 
 /// How far from 1 a quaternion's norm may be: enough for one typed with two decimals.
 const NORM_TOLERANCE: f64 = 0.02;
@@ -25,8 +25,8 @@ macro_rules! keys_with_pose {
         }
 
         impl $name {
-            fn pose(&self) -> Result<$crate::pose::PartialPose, String> {
-                $crate::pose::PartialPose::new(&self.position, &self.quat_xyzw, &self.quat_wxyz, &self.rpy)
+            fn pose(&self) -> Result<$crate::pose::PoseSpec, String> {
+                $crate::pose::PoseSpec::new(&self.position, &self.quat_xyzw, &self.quat_wxyz, &self.rpy)
             }
         }
     };
@@ -34,12 +34,27 @@ macro_rules! keys_with_pose {
 pub(crate) use keys_with_pose;
 
 /// A pose, either half of which may be left out.
-pub(crate) struct PartialPose {
-    pub(crate) position: Option<[f64; 3]>,
-    pub(crate) orientation: Option<UnitQuaternion<f64>>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PoseSpec {
+    /// In metres.
+    pub position: Option<[f64; 3]>,
+    /// From whichever key gives it.
+    pub orientation: Option<UnitQuaternion<f64>>,
 }
 
-impl PartialPose {
+keys_with_pose!(PoseKeys {});
+
+impl Table for PoseSpec {
+    type Keys = PoseKeys;
+    const EXPECTED: &str = "a table with a `position`, an orientation or both";
+
+    fn from_keys(keys: PoseKeys) -> Result<Self, String> {
+        keys.pose()
+    }
+}
+deserialize_as_table!(PoseSpec);
+
+impl PoseSpec {
     pub(crate) fn new(
         position: &Option<Numbers<3>>,
         xyzw: &Option<Numbers<4>>,

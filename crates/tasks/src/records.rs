@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::format::{BYTE_ORDER_MARK, open, read_whole, unreadable};
 use crate::{Error, Format, MAX_BYTES, Origin, Task};
@@ -17,7 +18,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// Text that is already in memory. Errors name `file`, and paths are relative to its folder.
+    /// Text that is already in memory. Errors name `file` unless it is empty, and paths are relative to its folder.
     pub fn new(file: impl AsRef<Path>, format: Format, text: impl Into<Vec<u8>>) -> Self {
         Self {
             origin: Origin { file: file.as_ref().into(), line: None },
@@ -37,10 +38,27 @@ impl Record {
 
     /// The task, with its paths made relative to the working folder.
     pub fn parse(&self) -> Result<Task, Error> {
-        let (format, bytes) = self.contents.as_ref().map_err(Error::clone)?;
-        let mut task: Task = format.parse(bytes, &self.origin)?;
+        let mut task: Task = self.parse_part()?;
         task.anchor(&self.origin.file);
         Ok(task)
+    }
+
+    /// For text that holds only a part of a task, such as an [`ObjectSpec`](crate::ObjectSpec). Its paths
+    /// stay as they are written.
+    pub fn parse_part<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        let (format, bytes) = self.text()?;
+        format.parse(bytes, &self.origin)
+    }
+
+    /// What it holds, by which to make it again in another process.
+    pub fn text(&self) -> Result<(Format, &[u8]), Error> {
+        self.contents.as_ref().map(|(format, bytes)| (*format, &bytes[..])).map_err(Error::clone)
+    }
+
+    /// The same text, as a line of a batch.
+    pub fn at_line(mut self, line: Option<usize>) -> Self {
+        self.origin.line = line;
+        self
     }
 
     /// The task's name, which can often be read even though the task is refused.

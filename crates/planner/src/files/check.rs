@@ -60,6 +60,14 @@ impl Trajectories {
     }
 }
 
+/// A motion that is in memory.
+impl From<Recording> for Submission {
+    fn from(recording: Recording) -> Self {
+        let files = Files { paths: vec!["the motion".into()], on_input: Box::new(|_| {}) };
+        Self { files: Arc::new(files), result: Some(Ok(recording)) }
+    }
+}
+
 impl Submission {
     /// The motion in the robot's order, and what to tell of its beginning.
     fn motion(

@@ -64,7 +64,8 @@ fn beside(mut whole: Recording, part: Recording) -> Result<Recording, String> {
 
 /// Locked and mimic joints may be there too, if they move as the robot says.
 pub(super) fn in_robot_order(robot: &Robot, recording: Recording) -> Result<Motion, String> {
-    Ok(match (recording.motion, recording.joint_names) {
+    let names = recording.joint_names.filter(|names| !robot.joint_names().eq(names));
+    Ok(match (recording.motion, names) {
         (Motion::Spline(spline), names) => Motion::Spline(spline_in_robot_order(robot, names, spline)?),
         (motion, None) => motion,
         (Motion::Path(rows), Some(names)) => {

@@ -60,6 +60,7 @@ pub(super) fn prepare(robots: &[Documents], adjustments: &Adjustments) -> Result
         links: links.clone(),
         tree,
     };
+    let margins = members.iter().map(|&(_, margins)| margins).collect();
     let mut robot = Robot::of_members(parts, members)?;
     for (Documents { spec, .. }, Member { joints, .. }) in robots.iter().zip(robot.members().to_vec()) {
         if spec.friction {
@@ -72,7 +73,7 @@ pub(super) fn prepare(robots: &[Documents], adjustments: &Adjustments) -> Result
     warnings.extend(robot.collision_model().always_touching().map(|(one, other)| {
         format!("`{one}` and `{other}` always touch, so they are not checked against each other")
     }));
-    let provenance = Provenance { model, links, limits: joint_limits, ignored };
+    let provenance = Provenance { model, links, limits: joint_limits, ignored, margins };
     Ok(LoadedRobot { robot: Arc::new(robot), warnings, states: NamedStates::of(robots), provenance })
 }
 

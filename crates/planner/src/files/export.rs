@@ -9,14 +9,14 @@ use tasks::{Record, Task};
 use super::check::check_task;
 use super::{Answer, LoadedRobot, Runner, Solution, invalid, invalid_at, request};
 use crate::check::TIME_TOLERANCE;
-use crate::{Event, Export, Failure, Fault, Member, Robot};
+use crate::{Cell, Event, Export, Failure, Fault, Member, Robot};
 
 /// What a solution is written as, besides JSON.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExportFormat {
-    /// A table. A trajectory is sampled at this rate in hertz, or else has the points of [`Cell::export`](crate::Cell::export).
+    /// A table. A trajectory is sampled at this rate in hertz, or else has the points of [`Cell::export`].
     Csv(Option<f64>),
-    /// A ROS `JointTrajectory` with the points of [`Cell::export`](crate::Cell::export).
+    /// A ROS `JointTrajectory` with the points of [`Cell::export`].
     Yaml,
 }
 
@@ -80,6 +80,13 @@ impl Runner {
         })
     }
 
+    /// The points that [`export`](Self::export) writes for a solution to `record`, for all robots at once.
+    pub fn points(&self, record: &Record, solution: &Solution) -> Result<Export, Failure> {
+        let mut task = record.parse().map_err(invalid)?;
+        let inputs = self.inputs(&mut task)?;
+        points(&*self.cell(&mut task, &inputs, &mut None, &mut Vec::new())?, solution)
+    }
+
     /// `events` become a program's, on the clock of its exported points.
     fn timed_files(
         &self,
@@ -112,11 +119,7 @@ impl Runner {
                 notes.extend(verdict.outcome.err().map(|faults| uncertified_samples(rate, &faults)));
                 points
             } else {
-                let export = if let Solution::Cycle(cycle) = &*solution {
-                    cycle.export()
-                } else {
-                    cell.export(motion)
-                }?;
+                let export = points(&cell, solution)?;
                 notes.extend(overruns(&task, &export));
                 *events = export.events().into();
                 export.points().clone()
@@ -137,6 +140,13 @@ impl Runner {
             }
         }
         files
+    }
+}
+
+fn points(cell: &Cell, solution: &Solution) -> Result<Export, Failure> {
+    match solution {
+        Solution::Cycle(cycle) => cycle.export(),
+        _ => cell.export(solution.trajectory().ok_or_else(|| invalid("the result has no timing"))?),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use hyperframes::{Link, RobotModel};
+use hyperframes::{Link, Margins, RobotModel};
 use kin::Model;
 use tasks::{Robots, Source};
 
@@ -36,6 +36,8 @@ pub(super) struct Provenance {
     pub(super) links: Vec<Link>,
     pub(super) limits: Vec<[JointLimit; 6]>,
     pub(super) ignored: Vec<(String, String, Reason)>,
+    /// For each robot.
+    pub(super) margins: Vec<Margins>,
 }
 
 /// A robot as it was understood. It need not have a joint to plan.

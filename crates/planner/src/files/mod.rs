@@ -35,11 +35,13 @@ mod request;
 mod robot;
 mod runner;
 mod scene;
+mod snapshot;
 mod states;
 mod takeover;
 mod unit;
 mod waypoints;
 mod wiping;
+mod workcell;
 mod xacro;
 
 pub use answer::{Answer, Solution, Status};
@@ -54,6 +56,7 @@ pub use request::Work;
 pub use robot::LoadedRobot;
 pub use runner::{Overrides, Runner};
 pub use scene::{scene_from_file, scene_from_spec};
+pub use workcell::Workcell;
 
 use std::fmt::Display;
 use std::path::Path;

@@ -1,9 +1,11 @@
 //! From the text of a task to its answer.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use controller::Recording;
 use curves::BSpline;
 use tasks::{ChoiceSpec, MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
 
@@ -15,10 +17,11 @@ use super::numbering::Numbering;
 use super::robot::RobotFiles;
 use super::scene::Shapes;
 use super::{
-    Answer, Job, LoadedRobot, OnInput, Solution, Work, follow, invalid, invalid_at, pareto, request, takeover,
+    Answer, Job, LoadedRobot, OnInput, Solution, Work, Workcell, follow, invalid, invalid_at, pareto,
+    request, takeover,
 };
 use crate::limits::check_values;
-use crate::{Cell, Failure};
+use crate::{Cell, Failure, Plan, Trajectory};
 
 type Shared<T> = Result<Arc<T>, Failure>;
 
@@ -44,6 +47,8 @@ pub struct Runner {
     robots: Cache<(Source<Robots>, Adjustments), Shared<LoadedRobot>>,
     scenes: Cache<PathBuf, Shared<SceneSpec>>,
     shapes: Shapes,
+    workcell: Option<Arc<Workcell>>,
+    running: Option<Recording>,
 }
 
 /// What a task names, read and prepared. Its robot is kept even if its scene is refused.
@@ -62,6 +67,14 @@ pub(super) struct Inputs {
     pub(super) now: Option<Seen>,
 }
 
+impl Inputs {
+    /// With no scene, and nothing else read yet.
+    fn of(robot: Arc<LoadedRobot>) -> Self {
+        let (request, running, taught, first, state, notes, now) = Default::default();
+        Self { robot, scene: Ok(Arc::default()), request, running, taught, first, state, notes, now }
+    }
+}
+
 impl Runner {
     /// With nothing prepared yet.
     pub fn new(job: Job, overrides: Overrides) -> Self {
@@ -73,12 +86,24 @@ impl Runner {
             robots: Cache::new(),
             scenes: Cache::new(),
             shapes: Shapes::new(),
+            workcell: None,
+            running: None,
         }
     }
 
     /// Calls `listener` with each file that a task draws on.
     pub fn on_input(self, listener: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         Self { on_input: Box::new(listener), ..self }
+    }
+
+    /// Answers every task in `workcell`. A task that names a robot or a scene is then refused.
+    pub fn in_cell(self, workcell: Arc<Workcell>) -> Self {
+        Self { workcell: Some(workcell), ..self }
+    }
+
+    /// Takes `running` for the trajectory that any task's `start` names, and does not read that file.
+    pub fn taking_over(self, running: Recording) -> Self {
+        Self { running: Some(running), ..self }
     }
 
     /// Parses a task and answers it.
@@ -147,7 +172,30 @@ impl Runner {
         let mut notes = Vec::new();
         let cell = self.cell(&mut task, &inputs, &mut None, &mut notes);
         notes.iter().for_each(|note| tracing::info!("{note}"));
-        Ok((cell?, convert(&task, &inputs)?))
+        Ok((cell?.into_owned(), convert(&task, &inputs)?))
+    }
+
+    /// The answer to `record` whose motion is `saved`, proven anew. A single move, to the goal at
+    /// `goal_index`, is certified as it is. Anything else is solved again, and must then come out the same.
+    pub fn answer_with(&self, record: &Record, saved: &BSpline, goal_index: usize) -> Answer {
+        self.answer_by(record, |task, inputs, cell| {
+            if self.job == Job::Plan
+                && let Work::Move(request) = request::plan(task, &inputs.robot, None)?
+            {
+                let motion = cell.certify(&request, saved.clone())?;
+                let (rejected_goals, notes) = Default::default();
+                return Ok(Solution::Plan(Plan {
+                    motion,
+                    goal_index,
+                    rejected_goals,
+                    cut_short: false,
+                    notes,
+                }));
+            }
+            let is_same = |found: &Solution| found.trajectory().map(Trajectory::spline) == Some(saved);
+            let differs = || Failure::NoSolution("solved again, the task gives another motion".into());
+            Some(self.solve(task, inputs, cell)?).filter(is_same).ok_or_else(differs)
+        })
     }
 
     fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
@@ -180,6 +228,24 @@ impl Runner {
 
     /// Reads the task's files. A request's start and goals become the task's.
     pub(super) fn inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
+        let mut inputs = match &self.workcell {
+            Some(workcell) => Inputs::of(workcell.robot_for(task)?),
+            None => self.cell_inputs(task)?,
+        };
+        follow::read_files(task, &self.on_input)?;
+        let (robot, notes) = (&inputs.robot, &mut inputs.notes);
+        inputs.running = takeover::absorb(task, &robot.robot, self.running.as_ref(), &self.on_input)?;
+        let waypoint = pareto::read_file(task, robot, &self.on_input, notes)?;
+        inputs.taught = adapt::read(task, &robot.robot, &self.on_input, notes)?;
+        inputs.first = match &inputs.taught[..] {
+            [only] => only.demonstration.positions.get(..robot.robot.dof()).map(Into::into),
+            _ => waypoint.and_then(|state| robot.joint_values(&state, None).ok()),
+        };
+        Ok(inputs)
+    }
+
+    /// Reads the files of the task's robot, scene and request.
+    fn cell_inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
         let scene = self.scene(task.scene.take());
         let request = task.request.as_ref().inspect(|path| (self.on_input)(path)).map(MotionRequest::read);
         let source = self.overrides.robot.clone().map(Source::File).or(task.robot.take());
@@ -187,8 +253,6 @@ impl Runner {
         let read = || on_own_pool(|| RobotFiles::read(&source, &self.on_input)).map(Arc::new);
         let files = self.robot_files.get(&source, read)?;
         let request = request.transpose().map_err(invalid)?;
-
-        follow::read_files(task, &self.on_input)?;
 
         let empty = SceneSpec::default();
         let context = &scene.as_deref().unwrap_or(&empty).context;
@@ -198,14 +262,7 @@ impl Runner {
             .map_err(invalid_at("robot"))?;
         let key = (source, adjustments);
         let robot = self.robots.get(&key, || on_own_pool(|| files.prepare(&key.1)).map(Arc::new))?;
-        let running = takeover::absorb(task, &robot.robot, &self.on_input)?;
-        let waypoint = pareto::read_file(task, &robot, &self.on_input, &mut notes)?;
-        let taught = adapt::read(task, &robot.robot, &self.on_input, &mut notes)?;
-        let first = match &taught[..] {
-            [only] => only.demonstration.positions.get(..robot.robot.dof()).map(Into::into),
-            _ => waypoint.and_then(|state| robot.joint_values(&state, None).ok()),
-        };
-        Ok(Inputs { robot, scene, request, running, taught, first, state, notes, now: None })
+        Ok(Inputs { scene, request, state, notes, ..Inputs::of(robot) })
     }
 
     /// Sets up the scene, and puts the task's goals in the world frame. It adds the notes so far, and
@@ -216,8 +273,16 @@ impl Runner {
         inputs: &Inputs,
         began: &mut Option<Instant>,
         notes: &mut Vec<String>,
-    ) -> Result<Cell, Failure> {
+    ) -> Result<Cow<'_, Cell>, Failure> {
         notes.extend_from_slice(&inputs.notes);
+        if let Some(workcell) = &self.workcell {
+            *began = Some(Instant::now());
+            crate::evidence::note(|evidence| {
+                evidence.start = usable_start(task, inputs).ok().flatten();
+                evidence.cell = Some(workcell.cell().clone());
+            });
+            return Ok(Cow::Borrowed(workcell.cell()));
+        }
         let spec = inputs.scene.clone()?;
         let held = inputs.request.iter().flat_map(|request| &request.held.objects);
         // What a request's start holds replaces the scene's object of that name.
@@ -230,10 +295,7 @@ impl Runner {
         frames.check_root(&inputs.state).map_err(invalid)?;
         frames.place_goals(&mut task.goals).map_err(invalid_at("request"))?;
         let robot = &inputs.robot.robot;
-        // A start that cannot be used is left for the job to refuse.
-        let start = request::start(task, &inputs.robot)?
-            .or(inputs.first.clone())
-            .filter(|q| check_values(robot.tree(), "start", q).is_ok());
+        let start = usable_start(task, inputs)?;
         // The start of an `ik` task is only a seed.
         let at_start =
             start.clone().filter(|_| self.job != Job::Ik).map(|q| Seen { q, when: "the start".into() });
@@ -243,7 +305,7 @@ impl Runner {
             self.shapes.cell(robot, objects, &frames, (start, seen), notes).map_err(invalid_at("scene"))?;
         crate::evidence::note(|evidence| evidence.cell = Some(cell.clone()));
         robot.check_can_avoid(cell.scene())?;
-        Ok(cell)
+        Ok(Cow::Owned(cell))
     }
 
     fn scene(&self, source: Option<Source<SceneSpec>>) -> Result<Arc<SceneSpec>, Failure> {
@@ -256,4 +318,10 @@ impl Runner {
             }),
         }
     }
+}
+
+/// A start that cannot be used is left for the job to refuse.
+fn usable_start(task: &Task, inputs: &Inputs) -> Result<Option<Vec<f64>>, Failure> {
+    let start = request::start(task, &inputs.robot)?.or(inputs.first.clone());
+    Ok(start.filter(|q| check_values(inputs.robot.robot.tree(), "start", q).is_ok()))
 }

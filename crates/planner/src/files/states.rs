@@ -12,7 +12,7 @@ type Positions = BTreeMap<String, f64>;
 
 /// The SRDF's states. Under one name there may be one for each group, of each robot.
 #[derive(Clone, Debug)]
-pub(super) struct NamedStates(BTreeMap<String, Vec<Positions>>);
+pub(super) struct NamedStates(pub(super) BTreeMap<String, Vec<Positions>>);
 
 impl NamedStates {
     /// In a list of robots, `robot/state` is one robot's, and `state` is that of all that have it.

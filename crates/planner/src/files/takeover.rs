@@ -1,6 +1,6 @@
 //! From `start = { trajectory, at }` to the state that the robot will be in.
 
-use controller::Motion;
+use controller::{Motion, Recording};
 use curves::BSpline;
 use tasks::{ByJoint, Takeover, Task};
 
@@ -10,10 +10,18 @@ use super::{OnInput, invalid, invalid_at};
 use crate::{Failure, Robot, State};
 
 /// Gives the task the running trajectory's state as its start, and returns that trajectory.
-pub(super) fn absorb(task: &mut Task, robot: &Robot, on_input: &OnInput) -> Result<Option<BSpline>, Failure> {
+/// `given` stands in for its file.
+pub(super) fn absorb(
+    task: &mut Task,
+    robot: &Robot,
+    given: Option<&Recording>,
+    on_input: &OnInput,
+) -> Result<Option<BSpline>, Failure> {
     let Some(Takeover { trajectory, at }) = task.takeover.clone() else { return Ok(None) };
-    let (file, recording) =
-        read_files(vec![trajectory], robot, on_input).map_err(invalid_at("start.trajectory"))?;
+    let (file, recording) = match given {
+        Some(given) => (trajectory.display().to_string(), given.clone()),
+        None => read_files(vec![trajectory], robot, on_input).map_err(invalid_at("start.trajectory"))?,
+    };
     let read = in_robot_order(robot, recording).map_err(invalid).and_then(|motion| state_at(motion, at));
     let (running, state) = read.map_err(invalid_at(format_args!("start.trajectory: {file}")))?;
     task.start = Some(tasks::State::Values(ByJoint::List(state.position)));

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use crate::interrupt::is_interrupted;
 use crate::{Cell, Failure, Request, Trajectory};
 pub(crate) use stage::Stage;
 
@@ -179,7 +180,7 @@ impl Run<'_> {
 
     /// Ask only where work would be left undone.
     fn is_late(&self) -> bool {
-        self.cut_short.set(self.time_left() == Some(Duration::ZERO));
+        self.cut_short.set(self.time_left() == Some(Duration::ZERO) || is_interrupted());
         self.cut_short.get()
     }
 

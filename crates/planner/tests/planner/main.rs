@@ -9,3 +9,4 @@ mod ik;
 mod plan;
 mod programs;
 mod terms;
+mod workcell;

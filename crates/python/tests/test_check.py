@@ -1,0 +1,73 @@
+"""Checking motions from anywhere, and writing files."""
+
+import json
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pytest
+from conftest import LEFT, RIGHT
+from elbowroom import Cell, ElbowroomWarning, InvalidInput, Trajectory
+
+
+def test_each_form_of_a_motion(cell: Cell, move: Trajectory, tmp_path: Path) -> None:
+    files = [path for kind in ("json", "csv", "yaml") for path in move.save(tmp_path / f"move.{kind}")]
+    spline = move.spline
+    like_scipy = SimpleNamespace(tck=(spline.knots, spline.control_points, spline.degree))
+    motions: list[Any] = [move, spline, like_scipy, move.to_dict(), move.export()[0], *files]
+    for motion in motions:
+        verdict = cell.check(motion, move(0), RIGHT)
+        assert verdict and verdict.certificate and verdict.duration == pytest.approx(move.duration, abs=1e-3)
+    assert json.loads(files[0].read_text()) == move.to_dict()
+    assert sorted(tmp_path.iterdir()) == sorted(files)
+
+
+def test_an_unsafe_motion_has_faults(cell: Cell, move: Trajectory) -> None:
+    time, position, velocity, acceleration = move.export()[0]
+    hurried = cell.check((time / 2, position, 2 * velocity, 4 * acceleration))
+    assert not hurried and "acceleration" in {fault["condition"] for fault in hurried.faults}
+    straight = cell.check(position[[0, -1]])
+    assert straight.status == "no_solution" and straight.faults[0]["pair"][1] == "post"
+    assert [fault["condition"] for fault in cell.check(move, goal=LEFT).faults] == ["goal"]
+
+
+def test_only_the_rest_of_a_motion(cell: Cell, move: Trajectory) -> None:
+    cell.add_object("behind", sphere=0.01, position=cell.fk(move(0), "panda_hand").position)
+    assert not cell.check(move, from_time=0.0) and cell.check(move, from_time=0.8 * move.duration)
+
+
+def test_bad_motions_raise(cell: Cell, move: Trajectory, tmp_path: Path) -> None:
+    time, position, _, _ = move.sample(0.1)
+    wrong: list[Any] = [
+        (time[::-1], position),
+        (time[1:], position),
+        position[:, :3],
+        [],
+        {},
+        tmp_path / "no.csv",
+    ]
+    for motion in wrong:
+        with pytest.raises(InvalidInput):
+            cell.check(motion)
+
+
+@pytest.mark.filterwarnings(f"ignore::{ElbowroomWarning.__module__}.ElbowroomWarning")
+def test_csv_at_a_rate(move: Trajectory, tmp_path: Path) -> None:
+    (path,) = move.save(tmp_path / "move.csv", rate=100)
+    np.testing.assert_allclose(
+        np.loadtxt(path, delimiter=",", skiprows=1), np.column_stack(move.sample(0.01)), atol=1e-7
+    )
+    for name, rate in [("move.txt", None), ("move.yaml", 100), ("other.csv", -1)]:
+        with pytest.raises(InvalidInput):
+            move.save(tmp_path / name, rate=rate)
+    with pytest.raises(FileNotFoundError, match=r"move\.csv"):
+        move.save(tmp_path / "missing" / "move.csv")
+
+
+def test_a_file_for_each_robot(slider: Path, tmp_path: Path) -> None:
+    keys = {"urdf": slider, "limits": {"acceleration": 2}}
+    cell = Cell([{"name": "low", **keys}, {"name": "high", "base": {"position": [0, 0, 1]}, **keys}])
+    files = cell.plan([0, 0, 0, 0], [1, 0, 0, 1]).save(tmp_path / "move.yaml")
+    assert [path.name for path in files] == ["move.low.yaml", "move.high.yaml"]
+    assert cell.check(files, goal=[1, 0, 0, 1])

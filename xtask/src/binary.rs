@@ -57,27 +57,29 @@ impl Answer {
     }
 }
 
+/// One of cargo's messages. Those on a crate name its files.
+#[derive(Deserialize)]
+pub struct Built {
+    executable: Option<PathBuf>,
+    #[serde(default)]
+    pub filenames: Vec<PathBuf>,
+}
+
+/// Makes a default release build of a package.
+pub fn build(package: &str) -> Result<Vec<Built>> {
+    let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        .args(["build", "--release", "--package", package, "--message-format=json-render-diagnostics"])
+        .current_dir(repository())
+        .stderr(Stdio::inherit())
+        .output()
+        .context("starting cargo")?;
+    ensure!(output.status.success(), "{package} did not build");
+    Ok(parse_lines(&output.stdout)?)
+}
+
 impl Binary {
     pub fn build() -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Message {
-            executable: Option<PathBuf>,
-        }
-        let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-            .args([
-                "build",
-                "--release",
-                "--package",
-                "elbowroom",
-                "--message-format=json-render-diagnostics",
-            ])
-            .current_dir(repository())
-            .stderr(Stdio::inherit())
-            .output()
-            .context("starting cargo")?;
-        ensure!(output.status.success(), "elbowroom did not build");
-        let executable =
-            parse_lines::<Message>(&output.stdout)?.into_iter().find_map(|message| message.executable);
+        let executable = build("elbowroom")?.into_iter().find_map(|built| built.executable);
         executable.map(Self).context("cargo named no executable")
     }
 

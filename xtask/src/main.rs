@@ -4,6 +4,7 @@ mod bench;
 mod binary;
 mod compare;
 mod data;
+mod install;
 mod machine;
 mod reproduce;
 mod scenarios;
@@ -30,6 +31,8 @@ enum Command {
     /// Measure one job's memory for `bench`, which needs a fresh process for that
     #[command(hide = true)]
     Footprint { job: String },
+    /// Install in each way that users do, outside the checkout, and run the main job
+    Install(install::Options),
     /// Measure the published claims about each method, and say which hold
     Reproduce(reproduce::Options),
 }
@@ -40,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         Command::Compare(options) => compare::run(&options),
         Command::Data(options) => data::run(&options),
         Command::Footprint { job } => bench::footprint::run(&job),
+        Command::Install(options) => install::run(&options),
         Command::Reproduce(options) => reproduce::run(&options),
     }
 }

@@ -11,6 +11,7 @@ mod obstacles;
 mod peers;
 mod planning;
 mod processes;
+mod python;
 mod session;
 mod targets;
 mod tending;
@@ -186,5 +187,6 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));
     all.push(("batches/stream".into(), Box::new(processes::stream)));
+    all.push(("python".into(), Box::new(python::measure)));
     all
 }

@@ -19,6 +19,7 @@ const PYTHON_JOB: &str = "
 import pathlib, elbowroom
 move = elbowroom.run(elbowroom.write_example('panda'))
 assert move.ok and len(move.sample(0.01).time) > 1
+assert move.report('move.html').stat().st_size > 1e6
 package = pathlib.Path(elbowroom.__file__).parent
 assert (package / 'py.typed').exists() and (package / '_core.pyi').exists()
 print(move)

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use planner::files::{self, CheckAnswer, ExportFile, ExportFormat, LoadedRobot, Solution, part_path};
+use planner::Evidence;
+use planner::files::{self, CheckAnswer, ExportFile, ExportFormat, LoadedRobot, Solution, Status, part_path};
 use pyo3::prelude::*;
+use report::{Batch, Entry};
 use tasks::Record;
 
 use crate::arrays::{Array, array};
@@ -20,6 +22,9 @@ pub enum Outcome {
     Check(CheckAnswer),
 }
 
+/// How a task is answered.
+pub type Work = dyn Fn(&files::Runner, &Record) -> Outcome + Send + Sync;
+
 #[pyclass(frozen, module = "elbowroom._core")]
 pub struct Answer(Arc<Parts>);
 
@@ -27,10 +32,14 @@ struct Parts {
     outcome: Outcome,
     context: Arc<Context>,
     record: Record,
+    work: Arc<Work>,
 }
 
 /// Status, reason, solve seconds, and the spline or the rows.
 type Facts<'py> = (&'static str, Option<String>, f64, Option<Spline>, Option<Array<'py>>);
+
+/// Names, and their text.
+type Files = Vec<(PathBuf, String)>;
 
 /// A path's waypoints, or the solutions of `ik`.
 pub fn rows(solution: &Solution) -> Option<&[Vec<f64>]> {
@@ -42,12 +51,32 @@ pub fn rows(solution: &Solution) -> Option<&[Vec<f64>]> {
 }
 
 impl Answer {
-    pub fn new(outcome: Outcome, context: Arc<Context>, record: Record) -> Self {
-        Self(Arc::new(Parts { outcome, context, record }))
+    pub fn of(work: Arc<Work>, context: Arc<Context>, record: Record) -> Self {
+        Self(Arc::new(Parts { outcome: work(&context.runner, &record), context, record, work }))
     }
 }
 
 impl Parts {
+    fn status(&self) -> Status {
+        match &self.outcome {
+            Outcome::Job(answer) => answer.status(),
+            Outcome::Check(answer) => answer.status(),
+        }
+    }
+
+    /// Gathering evidence would slow every call, so the work is done again for those that are shown.
+    fn entry(&self, is_shown: bool) -> Entry {
+        let gathered = is_shown.then(|| Evidence::gather(|| (self.work)(&self.context.runner, &self.record)));
+        let (again, evidence) = gathered.unzip();
+        let entry = match (&self.outcome, again) {
+            // The motion that is shown comes from the evidence, and its file may have changed.
+            (_, Some(Outcome::Check(answer))) => Entry::of_check(answer, evidence.unwrap_or_default()),
+            (Outcome::Check(answer), _) => Entry::of_check(answer.clone(), Evidence::default()),
+            (Outcome::Job(answer), _) => Entry::of_answer(answer.clone(), evidence.unwrap_or_default()),
+        };
+        entry.with_notes(self.robot().map_or(&[], |loaded| &loaded.warnings))
+    }
+
     fn robot(&self) -> Option<&LoadedRobot> {
         let (Outcome::Job(files::Answer { robot, .. }) | Outcome::Check(CheckAnswer { robot, .. })) =
             &self.outcome;
@@ -113,7 +142,7 @@ impl Answer {
         path: PathBuf,
         is_ros: bool,
         rate: Option<f64>,
-    ) -> PyResult<(Vec<(PathBuf, String)>, Vec<String>)> {
+    ) -> PyResult<(Files, Vec<String>)> {
         let (parts, format) =
             (self.0.clone(), if is_ros { ExportFormat::Yaml } else { ExportFormat::Csv(rate) });
         let (answer, solution) = self.0.solved()?;
@@ -136,6 +165,11 @@ impl Answer {
         Ok((point_arrays(py, export.points()), serde_json::to_string(export.events()).map_err(invalid)?))
     }
 
+    fn report(&self, py: Python) -> PyResult<String> {
+        let parts = self.0.clone();
+        on_pool(py, move |_| parts.entry(true).html())
+    }
+
     /// The cell as a program leaves it.
     fn last_cell(&self) -> PyResult<Cell> {
         match (self.0.solved()?.1, &self.0.context.workcell) {
@@ -143,4 +177,19 @@ impl Answer {
             _ => Err(invalid("only a program that was planned in a `Cell` leaves one")),
         }
     }
+}
+
+/// A task without a name is called by its index.
+#[pyfunction]
+pub fn batch_report(py: Python, answers: Vec<PyRef<Answer>>) -> PyResult<String> {
+    let answers: Vec<_> = answers.iter().map(|answer| answer.0.clone()).collect();
+    on_pool(py, move |_| {
+        let mut page = Batch::new("Batch");
+        for (index, parts) in answers.iter().enumerate() {
+            let entry = parts.entry(page.could_show(parts.status()));
+            let is_named = matches!(&parts.outcome, Outcome::Job(answer) if answer.name.is_some());
+            page.add(if is_named { entry } else { entry.labelled(format!("task {index}")) });
+        }
+        page.html()
+    })
 }

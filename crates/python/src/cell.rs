@@ -8,6 +8,7 @@ use planner::files::{LIMIT_KEYS, Workcell};
 use planner::{Failure, Limits, NearPair};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use report::Entry;
 use tasks::{MeshSpec, ObjectSpec, ShapeSpec, State};
 
 use crate::arrays::{Array, Given, Rows, array, poses};
@@ -108,6 +109,11 @@ impl Cell {
 
     fn warnings(&self) -> Notes {
         self.now().warnings().into()
+    }
+
+    fn report(&self, py: Python) -> PyResult<String> {
+        let workcell = self.now();
+        on_pool(py, move |_| Entry::of_cell(workcell.cell()).with_notes(workcell.warnings()).html())
     }
 
     fn joint_names(&self) -> Vec<String> {

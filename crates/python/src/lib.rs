@@ -45,7 +45,7 @@ fn task_schema() -> String {
 mod _core {
     #[pymodule_export]
     use super::{
-        answer::Answer,
+        answer::{Answer, batch_report},
         arrays::{matrices_to_poses, poses_to_matrices},
         cell::Cell,
         example_files,

@@ -35,6 +35,10 @@ pub struct Context {
     is_serial: bool,
 }
 
+fn solve(runner: &files::Runner, record: &Record) -> Outcome {
+    Outcome::Job(runner.answer(record))
+}
+
 #[pyclass(frozen, module = "elbowroom._core")]
 pub struct Runner {
     context: Arc<Context>,
@@ -61,11 +65,11 @@ impl Runner {
         &self,
         py: Python,
         (task, is_small): (&Task, bool),
-        work: impl FnOnce(&files::Runner, &Record) -> Outcome + Send + 'static,
+        work: impl Fn(&files::Runner, &Record) -> Outcome + Send + Sync + 'static,
     ) -> PyResult<Answer> {
         let (context, record) = (self.context.clone(), task.record.clone());
         run(py, context.is_serial && task.is_one_move && is_small, move || {
-            Answer::new(work(&context.runner, &record), context, record)
+            Answer::of(Arc::new(work), context, record)
         })
     }
 }
@@ -111,7 +115,7 @@ impl Runner {
     }
 
     fn answer(&self, py: Python, task: &Task) -> PyResult<Answer> {
-        self.one(py, (task, true), |runner, record| Outcome::Job(runner.answer(record)))
+        self.one(py, (task, true), solve)
     }
 
     fn answer_with(&self, py: Python, task: &Task, saved: &Spline, goal_index: usize) -> PyResult<Answer> {
@@ -130,9 +134,7 @@ impl Runner {
     }
 
     fn answer_all(&self, py: Python, tasks: Vec<PyRef<Task>>) -> PyResult<Vec<Answer>> {
-        self.each(py, tasks, |context, record| {
-            Answer::new(Outcome::Job(context.runner.answer(&record)), context.clone(), record)
-        })
+        self.each(py, tasks, |context, record| Answer::of(Arc::new(solve), context.clone(), record))
     }
 
     fn check(

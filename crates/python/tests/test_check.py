@@ -71,3 +71,18 @@ def test_a_file_for_each_robot(slider: Path, tmp_path: Path) -> None:
     files = cell.plan([0, 0, 0, 0], [1, 0, 0, 1]).save(tmp_path / "move.yaml")
     assert [path.name for path in files] == ["move.low.yaml", "move.high.yaml"]
     assert cell.check(files, goal=[1, 0, 0, 1])
+
+
+def test_reports(cell: Cell, move: Trajectory, tmp_path: Path) -> None:
+    def page(subject: Any) -> str:
+        text: str = subject.report(tmp_path / "page.html").read_text(encoding="utf-8")
+        assert text.lower().startswith("<!doctype html")
+        return text
+
+    cell.add_object("latecomer", sphere=0.05, position=cell.fk("ready", "panda_hand").position)
+    assert "across" in page(move) and "latecomer" not in page(move) and "latecomer" in page(cell)
+    assert "not certified" in page(cell.check(move.export()[0].position[[0, -1]]))
+    batch = cell.plan_batch([move(0), cell.state("ready")], move.end)
+    assert "task 1" in page(batch) and "overlap" in page(batch[1])
+    with pytest.raises(InvalidInput, match=r"\.html"):
+        move.report(tmp_path / "robot.urdf")

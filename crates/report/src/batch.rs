@@ -56,6 +56,12 @@ impl Batch {
         }
     }
 
+    /// Whether the next task of this status could be shown in 3-D, and so has a use for its evidence.
+    pub fn could_show(&self, status: Status) -> bool {
+        let group = if status == Status::Ok { &self.successes } else { &self.failures };
+        group.entries.len() < MOST_SHOWN && group.rows.len() < MOST_ROWS
+    }
+
     /// The whole page.
     pub fn html(&self) -> String {
         let failures = MOST_SHOWN - self.successes.entries.len().min(LEAST_SUCCESSES);

@@ -64,7 +64,12 @@ impl Entry {
 
     /// A robot with its sphere cover, and a slider for each joint.
     pub fn of_robot(robot: Arc<Robot>) -> Self {
-        Self::new("Robot", Subject::Robot, Evidence::default()).within(&Cell::new(robot, Scene::new()))
+        Self::of_cell(&Cell::new(robot, Scene::new()))
+    }
+
+    /// As [`of_robot`](Self::of_robot), in its scene.
+    pub fn of_cell(cell: &Cell) -> Self {
+        Self::new("Robot", Subject::Robot, Evidence::default()).within(cell)
     }
 
     fn with_warnings(self, robot: Option<Arc<LoadedRobot>>) -> Self {

@@ -5,13 +5,15 @@ from __future__ import annotations
 import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elbowroom._results import Result
-from elbowroom._values import Array
+from elbowroom import _core
+from elbowroom._results import Result, write_page
+from elbowroom._values import Array, FileName
 
 R = TypeVar("R", bound=Result, covariant=True)
 
@@ -83,6 +85,10 @@ class Batch(Sequence[R]):
             if result._spline:
                 rows[index] = result._spline(shares * result._spline.duration, order)
         return rows
+
+    def report(self, path: FileName) -> Path:
+        """Writes one HTML page with the totals, a table of tasks, and the first few to play in 3-D."""
+        return write_page(path, lambda: _core.batch_report([result._live() for result in self]))
 
     def _blank(self, *axes: int) -> Array:
         joints = self._joints or next((len(result.joint_names) for result in self if result), 0)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from elbowroom import _core, _spelling
 from elbowroom._batch import Batch
 from elbowroom._errors import warn
 from elbowroom._motions import Adapted, Followed, Front, Trajectory
-from elbowroom._results import IkSolutions, JointPath, Motion, Question, R, Verdict
+from elbowroom._results import IkSolutions, JointPath, Motion, Question, R, Verdict, write_page
 from elbowroom._run import Job, all_tasks, answer_all, job_of, one_task
 from elbowroom._scene import Edits, Queries
 from elbowroom._values import FileName, Table
@@ -70,6 +71,10 @@ class Cell(Queries, Edits):
     def with_scene(self, scene: Scene) -> Cell:
         """The robot as it was before any edit, in another scene. It is not prepared again."""
         return self._of(*self._core.with_scene(_core.Task({"scene": _spelling.scene(scene)})))
+
+    def report(self, path: FileName) -> Path:
+        """Writes one HTML page with the robot in its scene, its sphere cover, and a slider for each joint."""
+        return write_page(path, self._core.report)
 
     def copy(self) -> Cell:
         """A cell that is edited on its own, and shares the prepared robot."""

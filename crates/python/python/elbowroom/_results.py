@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import uuid
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -42,6 +43,14 @@ def write_whole(path: Path, contents: bytes) -> None:
         raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_page(path: FileName, make: Callable[[], str]) -> Path:
+    path = Path(path)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InvalidInput(f"{path}: a report's name must end in .html")
+    write_whole(path, make().encode())
+    return path
 
 
 class Result:
@@ -153,6 +162,10 @@ class Result:
         for name, text in files:
             write_whole(name, text.encode())
         return [name for name, _ in files]
+
+    def report(self, path: FileName) -> Path:
+        """Writes one HTML page that works offline, and plays the result in 3-D or shows where it failed."""
+        return write_page(path, self._live().report)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.status}: {self.reason or self._summary()}>"

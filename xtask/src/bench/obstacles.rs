@@ -26,8 +26,6 @@ const OBJECTS: usize = 100;
 const GROWTH: usize = 10;
 /// Of the sphere at each point, in metres.
 const RADIUS: f64 = 0.01;
-/// How far beyond that a point still counts as the robot's own, as in a task's cloud.
-const OWN_PADDING: f64 = 0.005;
 
 /// What a scene of primitives is turned into.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -81,9 +79,9 @@ fn at_origin(name: &str, shape: Geometry) -> Object<Geometry> {
 /// From points in the world's frame, without those on the robot at `q`.
 pub fn cloud(robot: &Robot, q: &[f64], points: &[[f32; 3]], radius: f64) -> Result<Cloud> {
     let (model, mut points) = (robot.collision_model(), points.to_vec());
-    // Thinning grows the spheres by up to a tenth.
-    model.remove_own_points(&mut points, &Pose::identity(()), q, 1.1 * radius + OWN_PADDING)?;
-    Ok(Cloud::new(&points, &CloudOptions { radius, ..Default::default() })?)
+    let options = CloudOptions { radius, ..Default::default() };
+    model.remove_own_points(&mut points, &Pose::identity(()), q, options.own_padding())?;
+    Ok(Cloud::new(&points, &options)?)
 }
 
 /// The Panda's tasks with joint goals.

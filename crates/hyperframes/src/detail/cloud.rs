@@ -11,6 +11,9 @@ use crate::obstacle::Surface;
 
 /// Unless it is given, the thinning is this share of the radius.
 const THINNING_PER_RADIUS: f64 = 0.1;
+/// How near to the robot a point's ball may be and still count as the robot's own, in metres. It allows
+/// for a sensor's noise. No margin adds to it, or asking for more room would remove real obstacles.
+const OWN_GAP: f64 = 0.005;
 /// The spacing is measured at about this many points.
 const SPACING_SAMPLES: usize = 255;
 /// A squared distance times this is below the true one, whatever its rounding.
@@ -25,6 +28,18 @@ pub struct CloudOptions<'a> {
     pub thinning: Option<f64>,
     /// The points in these boxes are removed. Each has its full lengths, and its pose in the points' frame.
     pub exclude: &'a [([f64; 3], Pose<f64>)],
+}
+
+impl CloudOptions<'_> {
+    /// The padding for [`RobotModel::remove_own_points`](crate::RobotModel::remove_own_points) that leaves
+    /// 5 mm between the robot and this cloud's spheres, however much thinning grows them.
+    pub fn own_padding(&self) -> f64 {
+        self.radius + self.thinning() + OWN_GAP
+    }
+
+    fn thinning(&self) -> f64 {
+        self.thinning.unwrap_or(THINNING_PER_RADIUS * self.radius)
+    }
 }
 
 /// What became of the points given to a [`Cloud`].
@@ -58,7 +73,7 @@ impl Cloud {
     /// what is proven clear of this cloud is clear of all the points.
     pub fn new(points: &[[f32; 3]], options: &CloudOptions) -> Result<Self, Error> {
         let _span = tracing::info_span!("index cloud").entered();
-        let thinning = options.thinning.unwrap_or(THINNING_PER_RADIUS * options.radius);
+        let thinning = options.thinning();
         for (name, value) in [("radius", options.radius), ("thinning", thinning)] {
             if !(0.0..=FARTHEST).contains(&value) {
                 return Err(Error::CloudLength(name, value));

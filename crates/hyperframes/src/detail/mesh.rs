@@ -33,7 +33,7 @@ struct Prepared {
 
 /// The triangles.
 #[derive(Debug)]
-struct Skin {
+pub(crate) struct Skin {
     tree: BoxTree,
     /// For each leaf, its triangles for the lanes, and where they start in `exact` and their vertices in `vertices`.
     leaves: Vec<Triangles>,
@@ -117,7 +117,7 @@ impl Prepared {
 }
 
 impl Skin {
-    fn new(mesh: &Mesh) -> Self {
+    pub(crate) fn new(mesh: &Mesh) -> Self {
         let corners = |triangle: [u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
         let keyed = |&item: &[u32; 3]| {
             let (low, high) = bounds(corners(item).into_iter());
@@ -147,6 +147,28 @@ impl Skin {
             boxes::outward(bounds(distinct))
         });
         Self { tree, leaves, starts, exact, vertices }
+    }
+
+    /// The squared distance from a point to the surface, at most `limit`; or 0 as soon as it is under `enough`.
+    #[inline(always)]
+    pub(crate) fn square_between<S: Simd>(
+        &self,
+        simd: S,
+        point: Vec3<f32>,
+        enough: f32,
+        mut limit: f32,
+    ) -> f32 {
+        self.tree.nearest(
+            simd,
+            point,
+            &mut limit,
+            #[inline(always)]
+            |leaf, _, least: &mut f32| {
+                let square = self.leaves[leaf].offsets(simd, point).norm_squared().least();
+                *least = if square < enough { 0.0 } else { least.min(square) };
+            },
+        );
+        limit
     }
 
     /// The offset of a point from the surface, if its square is under `least`, and the lesser of those squares.

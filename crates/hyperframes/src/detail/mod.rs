@@ -18,7 +18,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, Vec3};
 use crate::exact::{Piece, ball, farthest};
 pub(crate) use cloud::load_points;
 pub use cloud::{Cloud, CloudCounts, CloudOptions};
-pub(crate) use mesh::MeshObstacle;
+pub(crate) use mesh::{MeshObstacle, Skin};
 pub(crate) use tree::{BoxTree, Part};
 
 /// The squared distance that stands for any beyond a query's limit.

@@ -4,12 +4,13 @@
 //! of it is the vertex farthest in some direction.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, Vec3, dispatch, set_lanes};
 use solids::Mesh;
 
 use super::{Piece, ball, bounds, farthest, widest_axis};
+use crate::detail::Skin;
 
 /// Above this many blocks, a support query first rules blocks out by their bounding balls.
 const SCAN_ALL_BLOCKS: usize = 48;
@@ -36,6 +37,7 @@ pub(crate) struct Hulls {
     origin: Vec3<f64>,
     /// The centre and radius of each block, one block to a lane.
     balls: Vec<(Vec3<Block>, Block)>,
+    skin: OnceLock<Skin>,
 }
 
 impl Hulls {
@@ -47,11 +49,17 @@ impl Hulls {
             blocks: Vec::new(),
             origin: Vec3::default(),
             balls: Vec::new(),
+            skin: OnceLock::new(),
         };
         let (low, high) = hulls.bounds();
         hulls.origin = (low + high) * 0.5;
         hulls.build(0, 0..hulls.triangles.len());
         hulls
+    }
+
+    /// The triangles as the lanes measure them, indexed when first asked for.
+    pub(crate) fn skin(&self) -> &Skin {
+        self.skin.get_or_init(|| Skin::new(&self.mesh))
     }
 
     pub(super) fn bounds(&self) -> (Vec3<f64>, Vec3<f64>) {

@@ -1,13 +1,13 @@
 //! Point clouds, against a search through all of their points.
 
-use hyperframes::{Checker, Cloud, CloudCounts, CloudOptions, Penalty, Segment, Vec3};
+use hyperframes::{Checker, Cloud, CloudCounts, CloudOptions, Penalty, Pose, Segment, Vec3};
 use rand::RngExt;
 
 use crate::cells::verdicts;
 use crate::motions::{assert_too_near, prove};
 use crate::penalty::{CUSHION, check_gradient, evaluate};
-use crate::robots::{ARM, MARGINS, gantry};
-use crate::shapes::{at, ball, cloud, drum, object, scene, seeded, turned};
+use crate::robots::{ARM, HOLDERS, MARGINS, MESHES, Rig, gantry};
+use crate::shapes::{at, ball, block, cloud, drum, object, scene, seeded, tube, turned};
 
 fn widen([x, y, z]: [f32; 3]) -> Vec3<f64> {
     Vec3::new(x.into(), y.into(), z.into())
@@ -118,19 +118,57 @@ fn a_faulty_cloud_is_named_with_its_fault() {
     }
 }
 
+/// Removes the robot's own from `all`, and holds each verdict against parry's distance.
+fn check_own_points(rig: &Rig, q: &[f64], frame: Pose<f64>, all: &[[f32; 3]], padding: f64) {
+    let mut rest = all.to_vec();
+    let removed = rig.robot.remove_own_points(&mut rest, &frame, q, padding).unwrap();
+    assert!(removed > 20 && rest.len() > 20 && removed + rest.len() == all.len(), "{removed}");
+    let links: Vec<_> = (0..rig.robot.links().len()).map(|link| hyperframes::Pair::Object(link, 0)).collect();
+    for &point in all {
+        let distance = rig.reference.least(&links, &[object(cloud(&[point], 0.0), frame, None)], q);
+        let distance = if rig.contains(q, frame.apply(widen(point))) { 0.0 } else { distance };
+        let right = if rest.contains(&point) { distance > padding - 1e-5 } else { distance < padding + 1e-5 };
+        assert!(right, "{point:?} is {distance} away, with a padding of {padding}");
+    }
+}
+
 #[test]
 fn the_robots_own_points_are_removed_and_no_others() {
-    let (rig, random, frame) = (&*ARM, &mut seeded(0), turned([0.1, 0.0, 0.3], [0.5, 0.2, 1.0]));
-    let (q, padding) = (rig.random_state(random), 0.02);
-    let all: Vec<_> = (0..4003).map(|_| [(); 3].map(|()| random.random_range(-0.4..0.4))).collect();
-    let mut rest = all.clone();
-    let removed = rig.robot.remove_own_points(&mut rest, &frame, &q, padding).unwrap();
-    assert!(removed > 50 && removed + rest.len() == all.len(), "{removed}");
-    let links: Vec<_> = (0..rig.robot.links().len()).map(|link| hyperframes::Pair::Object(link, 0)).collect();
-    for point in all {
-        let distance = rig.reference.least(&links, &[object(cloud(&[point], 0.0), frame, None)], &q);
-        let right = if rest.contains(&point) { distance > padding - 1e-5 } else { distance < padding + 1e-5 };
-        assert!(right, "{point:?} is {distance} away");
+    let random = &mut seeded(0);
+    // From the far frame, `f32` is too coarse for the lanes to settle the points near the padding.
+    for (rig, away) in [(&*ARM, 0.1), (&*MESHES, 0.1), (&HOLDERS[4], 0.1), (&*MESHES, 900.0)] {
+        let (q, frame) = (rig.random_state(random), turned([away, 0.0, 0.3], [0.5, 0.2, 1.0]));
+        let mut spheres = Vec::new();
+        let mut bodies = vec![Pose::default(); rig.robot.tree().bodies().len()];
+        rig.robot.tree().forward::<f64>((), &q, &mut bodies);
+        for link in rig.robot.links() {
+            let pose = frame.relative(&bodies[link.frame().body].compose(&link.frame().pose));
+            spheres.extend(link.spheres().map(|sphere| (pose.apply(sphere.centre), sphere.radius)));
+        }
+        for padding in [0.001, 0.02] {
+            let about = |_| {
+                let (centre, radius) = spheres[random.random_range(0..spheres.len())];
+                let reach = radius + 2.0 * padding;
+                [centre.x, centre.y, centre.z].map(|x| (x + random.random_range(-reach..reach)) as f32)
+            };
+            check_own_points(rig, &q, frame, &(0..503).map(about).collect::<Vec<_>>(), padding);
+        }
     }
-    assert!(rig.robot.remove_own_points(&mut rest, &frame, &[0.0], padding).is_err());
+    assert!(ARM.robot.remove_own_points(&mut Vec::new(), &at(0.0, 0.0, 0.0), &[0.0], 0.02).is_err());
+}
+
+#[test]
+fn own_points_include_the_inside_of_a_solid_mesh_but_not_a_cavity() {
+    for (shape, own) in [(drum(0.2, 0.2), 1), (tube(0.1, 0.2, 0.2), 0), (block(0.4, 0.4, 0.4), 1)] {
+        let rig = gantry(shape, None);
+        let q = vec![0.0; rig.robot.tree().dof()];
+        for padding in [0.0, 0.01] {
+            let mut points =
+                vec![[0.01, 0.02, 0.03], [f32::NAN; 3], [f32::INFINITY, 0.0, 0.0], [f32::MAX; 3]];
+            assert_eq!(
+                rig.robot.remove_own_points(&mut points, &at(0.0, 0.0, 0.0), &q, padding).unwrap(),
+                own
+            );
+        }
+    }
 }

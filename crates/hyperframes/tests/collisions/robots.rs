@@ -64,6 +64,16 @@ impl Rig {
         ranges(self.robot.tree()).into_iter().map(|(low, high)| random.random_range(low..high)).collect()
     }
 
+    /// Whether a point of the world is inside a solid at `q`. The reference sees only a mesh's surface.
+    pub fn contains(&self, q: &[f64], point: hyperframes::Vec3<f64>) -> bool {
+        self.links.iter().any(|link| {
+            let pose: Pose<f64> = self.robot.tree().link_pose(q, &link.name).unwrap().into();
+            link.solids
+                .iter()
+                .any(|(shape, on_link)| shape.contains(pose.compose(on_link).apply_inverse(point)))
+        })
+    }
+
     /// An object within about `spread` of one of the moving links at `q`.
     pub fn object_near(&self, random: &mut Random, q: &[f64], spread: f64) -> Object {
         let link = &self.links[random.random_range(1..self.links.len())];

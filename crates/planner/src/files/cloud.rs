@@ -13,13 +13,6 @@ use super::{LoadedRobot, OnInput};
 use crate::Robot;
 use crate::limits::check_values;
 
-/// A point may be thinned out if another is within this share of the radius.
-const THINNING: f64 = 0.1;
-
-/// How near to the robot a point's ball may be and still count as the robot's own, in metres. It allows
-/// for a sensor's noise. No margin adds to it, or asking for more room would remove real obstacles.
-const OWN_PADDING: f64 = 0.005;
-
 /// The joint values at which a scan saw the robot.
 #[derive(Clone, PartialEq)]
 pub(super) struct Seen {
@@ -90,10 +83,13 @@ impl Clouds {
 impl Placement {
     fn index(&self, read: &Points) -> Result<Indexed, hyperframes::Error> {
         let CloudSpec { radius, exclude, .. } = &self.spec;
-        let (mut points, thinning) = (read.points.clone(), THINNING * radius);
+        let exclude: Vec<_> =
+            exclude.iter().map(|region| (region.lengths, self.pose.inv_mul(&region.pose).into())).collect();
+        let options = CloudOptions { radius: *radius, thinning: None, exclude: &exclude };
+        let mut points = read.points.clone();
         let own = match &self.scanned {
             Some(Scanned { robot, seen: Some(Seen { q, when }) }) => {
-                let padding = radius + thinning + OWN_PADDING;
+                let padding = options.own_padding();
                 let count =
                     robot.collision_model().remove_own_points(&mut points, &self.pose.into(), q, padding)?;
                 format!("{count} removed as within {:.1} mm of the robot at {when}", padding * 1e3)
@@ -101,12 +97,7 @@ impl Placement {
             Some(_) => "without `scanned_at`, none removed as the robot's own".into(),
             None => "without a robot, none removed as its own".into(),
         };
-        let exclude: Vec<_> =
-            exclude.iter().map(|region| (region.lengths, self.pose.inv_mul(&region.pose).into())).collect();
-        let cloud = Cloud::new(
-            &points,
-            &CloudOptions { radius: *radius, thinning: Some(thinning), exclude: &exclude },
-        )?;
+        let cloud = Cloud::new(&points, &options)?;
         let CloudCounts { excluded, thinned, kept, .. } = cloud.counts();
         let counts = format!(
             "of {} points, {} not finite; {own}; {excluded} excluded; {thinned} covered by a neighbour; {kept} kept",

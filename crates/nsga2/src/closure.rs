@@ -9,6 +9,8 @@ use crate::{Nsga2, Population};
 
 /// A batch that takes less than this is done before other threads would wake.
 const WORTH_THREADS: Duration = Duration::from_micros(200);
+/// A batch is cut this finely, so that uneven points leave no thread idle for long.
+const SHARES_PER_THREAD: usize = 8;
 
 /// The front of `objectives` in a box, from the default settings and 250 generations.
 pub fn minimize<const M: usize>(
@@ -31,14 +33,16 @@ pub fn from_fn<const M: usize>(
     })
 }
 
-/// A [`MultiObjective`] that evaluates a batch on rayon's current pool, if it takes long enough to
-/// gain by that. The results do not depend on the threads.
+/// A [`MultiObjective`] that evaluates a batch on rayon's current pool, unless the last one was too quick
+/// to gain by that. The results do not depend on the threads.
 #[derive(Clone, Debug)]
 pub struct Closure<F> {
     lower: Vec<f64>,
     upper: Vec<f64>,
     objective_count: usize,
     evaluate: F,
+    /// What the last batch took, over all threads.
+    last_work: Duration,
 }
 
 impl<F: Fn(&mut [f64], &mut [f64]) -> f64 + Sync> Closure<F> {
@@ -49,7 +53,7 @@ impl<F: Fn(&mut [f64], &mut [f64]) -> f64 + Sync> Closure<F> {
         objective_count: usize,
         evaluate: F,
     ) -> Self {
-        Self { lower: lower.into(), upper: upper.into(), objective_count, evaluate }
+        Self { lower: lower.into(), upper: upper.into(), objective_count, evaluate, last_work: Duration::MAX }
     }
 
     /// Adds the constraints that each value is at most zero. What they exceed it by is summed, so
@@ -92,21 +96,21 @@ impl<F: Fn(&mut [f64], &mut [f64]) -> f64 + Sync> MultiObjective for Closure<F> 
 
     fn evaluate_batch(&mut self, points: &mut [f64], objectives: &mut [f64], violations: &mut [f64]) {
         let (dimension, width) = (self.lower.len().max(1), self.objective_count.max(1));
-        let evaluate = |((x, objectives), violation): ((&mut [f64], &mut [f64]), &mut f64)| {
-            *violation = (self.evaluate)(x, objectives);
-        };
-        let began = Instant::now();
-        let mut batch =
-            points.chunks_exact_mut(dimension).zip(objectives.chunks_exact_mut(width)).zip(&mut *violations);
-        let mut done = 0;
-        while began.elapsed() < WORTH_THREADS {
-            let run = batch.by_ref().take(done + 1).map(evaluate).count();
-            if run == 0 {
-                return;
+        let timed = |((points, objectives), violations): ((&mut [f64], &mut [f64]), &mut [f64])| {
+            let began = Instant::now();
+            let rows = points.chunks_exact_mut(dimension).zip(objectives.chunks_exact_mut(width));
+            for ((x, objectives), violation) in rows.zip(violations) {
+                *violation = (self.evaluate)(x, objectives);
             }
-            done += run;
-        }
-        let points = points.par_chunks_exact_mut(dimension);
-        points.zip(objectives.par_chunks_exact_mut(width)).zip(violations).skip(done).for_each(evaluate);
+            began.elapsed()
+        };
+        let threads = rayon::current_num_threads();
+        self.last_work = if threads == 1 || self.last_work < WORTH_THREADS {
+            timed(((points, objectives), violations))
+        } else {
+            let size = (violations.len() / (SHARES_PER_THREAD * threads)).max(1);
+            let shares = points.par_chunks_mut(size * dimension).zip(objectives.par_chunks_mut(size * width));
+            shares.zip(violations.par_chunks_mut(size)).map(timed).sum()
+        };
     }
 }

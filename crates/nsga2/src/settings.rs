@@ -11,7 +11,8 @@ pub struct Nsga2Settings {
     pub crossover_probability: f64,
     /// The distribution index η of simulated binary crossover. Higher keeps children nearer their parents.
     pub crossover_index: f64,
-    /// The chance that a variable is mutated. `None` is one over the number of variables, at most a half.
+    /// The chance that a variable is mutated. `None` is 1 / (n + 1) for n variables, which leaves over a
+    /// third of the children as crossover made them, however few the variables are.
     pub mutation_probability: Option<f64>,
     /// The distribution index η of polynomial mutation. Higher makes smaller changes.
     pub mutation_index: f64,

@@ -51,7 +51,7 @@ impl Breeder {
         children: &mut [f64],
     ) {
         let dimension = parents.dimension();
-        let mutation = settings.mutation_probability.unwrap_or((1.0 / dimension as f64).min(0.5));
+        let mutation = settings.mutation_probability.unwrap_or(1.0 / (dimension + 1) as f64);
         for pair in children.chunks_exact_mut(2 * dimension) {
             let (mother, father) = (self.tournament(parents), self.tournament(parents));
             let (daughter, son) = pair.split_at_mut(dimension);

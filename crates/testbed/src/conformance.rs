@@ -36,7 +36,7 @@ pub struct Conformance {
 
 /// Runs the optimizer on a problem, from a point that it overwrites, for at most so many iterations.
 type Optimizer<'a> = dyn FnMut(&mut Counted<Case>, &mut [f64], u64) -> Result<Outcome, Error> + 'a;
-type Verdict<T = ()> = Result<T, String>;
+pub(crate) type Verdict<T = ()> = Result<T, String>;
 
 impl Conformance {
     /// Runs every check, and returns what failed. `optimizer` takes the problem, the starting point,
@@ -95,12 +95,9 @@ fn run(
 ) -> Verdict<(Vec<f64>, Outcome)> {
     let (mut counted, mut x) = (Counted::new(case.clone(), evaluations), case.start.clone());
     let outcome = optimizer(&mut counted, &mut x, iterations).map_err(|error| format!("failed: {error}"))?;
-    let (strays, count) = (counted.strays(), counted.evaluations());
-    require(strays == 0, || format!("tried {strays} points that are out of bounds or not finite"))?;
+    check_accounts(&outcome, iterations, counted.strays())?;
     require(is_inside(case.bounds(), &x), || format!("returned {x:?}, which is out of bounds"))?;
-    require(outcome.iterations <= iterations, || {
-        format!("ran {} iterations of {iterations}", outcome.iterations)
-    })?;
+    let count = counted.evaluations();
     let counts_agree = outcome.evaluations.min(evaluations) == count;
     require(counts_agree, || format!("reported {} evaluations, but made {count}", outcome.evaluations))?;
     let cost = case.clone().cost(&x);
@@ -109,7 +106,15 @@ fn run(
     Ok((x, outcome))
 }
 
-fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
+/// That the optimizer kept to the bounds, and to its iterations.
+pub(crate) fn check_accounts(outcome: &Outcome, iterations: u64, strays: u64) -> Verdict {
+    require(strays == 0, || format!("tried {strays} points that are out of bounds or not finite"))?;
+    require(outcome.iterations <= iterations, || {
+        format!("ran {} iterations of {iterations}", outcome.iterations)
+    })
+}
+
+pub(crate) fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(fault()) }
 }
 

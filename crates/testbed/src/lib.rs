@@ -5,6 +5,7 @@
 //! - [`Counted`] records a run's best cost against its evaluations, and enforces a budget of them.
 //! - [`gradient_error`] and its kin compare derivatives with finite differences.
 //! - [`Conformance`] checks an optimizer in one call.
+//! - [`front_cases`] and [`FrontConformance`] do the same for several objectives.
 //!
 //! ```
 //! use problem::Objective;
@@ -18,6 +19,7 @@ mod case;
 mod conformance;
 mod counted;
 mod differences;
+mod fronts;
 mod hock_schittkowski;
 mod more_garbow_hillstrom;
 mod multimodal;
@@ -26,6 +28,7 @@ pub use case::{Case, Family};
 pub use conformance::{Conformance, Failure};
 pub use counted::{Counted, Improvement, violation};
 pub use differences::{constraint_error, gradient_error, jacobian_error};
+pub use fronts::{FrontCase, FrontConformance, FrontFamily, front_cases};
 
 /// Every problem.
 pub fn cases() -> Vec<Case> {

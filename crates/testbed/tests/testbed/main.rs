@@ -1,5 +1,7 @@
 //! The problems and the tools themselves. The stated minima are confirmed by the solvers' own tests.
 
+mod fronts;
+
 use std::collections::HashSet;
 
 use problem::{Bounds, Error, Objective, Outcome, Stop, from_fn};

@@ -71,6 +71,8 @@ pub enum Unit {
     Share,
     Ratio,
     Count,
+    /// A plain number, to six significant digits.
+    Number,
 }
 
 impl Unit {
@@ -91,6 +93,10 @@ impl Unit {
             Self::Share => format!("{:.2}%", value * 100.0),
             Self::Ratio => format!("{value:.2}×"),
             Self::Count => format!("{value:.0}"),
+            Self::Number => {
+                let decimals = (5.0 - value.abs().max(0.1).log10().floor()) as usize;
+                format!("{value:.decimals$}")
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod footprint;
 mod goal_lists;
 mod ik;
 mod kernels;
+mod nsga2;
 mod obstacles;
 mod peers;
 mod planning;
@@ -34,7 +35,7 @@ const BUILT_IN_TASKS: usize = 500;
 #[derive(clap::Args)]
 #[command(after_help = "\
 ELBOWROOM_DATA    a folder that `cargo xtask data` has filled; without it, only the built-in suites run
-ELBOWROOM_PYTHON  a Python with vamp-planner, pin and optik-py [default: python3]
+ELBOWROOM_PYTHON  a Python with vamp-planner, pin, optik-py and pymoo [default: python3]
 
 A missed target is shown in the table, and does not change the exit status.")]
 pub struct Options {
@@ -183,6 +184,13 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
             Box::new(move |session, name| follow::blade(session, name, &folder)),
         ));
     }
+    for (name, family) in nsga2::FAMILIES {
+        all.push((
+            format!("nsga2/{name}"),
+            Box::new(move |session, name| nsga2::measure(session, name, family)),
+        ));
+    }
+    all.push(("nsga2/growth".into(), Box::new(nsga2::growth)));
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));

@@ -6,7 +6,7 @@ use lanes::{Enclosure, Pose, Vec3, WIDE_LANES, Wide, WideBlock, dispatch};
 use nalgebra::Isometry3;
 use ndarray::{Array2, Array3, ArrayView2};
 
-use crate::{DynamicsScratch, Error, Frame, Tree, Twist};
+use crate::{DynamicsScratch, Error, Frame, TorqueDerivatives, Tree, Twist};
 
 impl Tree {
     /// [`Self::inverse_dynamics`] for eight states, given as position, velocity and acceleration.
@@ -17,6 +17,11 @@ impl Tree {
         torque: &mut [WideBlock],
     ) {
         dispatch!(simd => self.inverse_dynamics::<Wide<_>>(simd, q, v, a, scratch, torque));
+    }
+
+    /// [`Self::torque_derivatives`] for eight states.
+    pub fn wide_torque_derivatives(&self, state: [&[WideBlock]; 3], out: &mut TorqueDerivatives<WideBlock>) {
+        dispatch!(simd => self.torque_derivatives::<Wide<_>>(simd, state, out));
     }
 
     /// [`Self::inverse_dynamics`] over eight intervals: bounds on the efforts, from bounds on the states.

@@ -3,6 +3,7 @@
 mod batch;
 mod build;
 mod checked;
+mod derivatives;
 mod drive;
 mod dynamics;
 mod error;
@@ -18,6 +19,7 @@ mod urdf;
 mod xml;
 
 pub use build::{NamedFrame, TreeOptions};
+pub use derivatives::TorqueDerivatives;
 pub use dynamics::{DynamicsScratch, GRAVITY};
 pub use error::Error;
 pub use inertia::Inertial;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use kin::{DynamicsScratch, Tree, TreeOptions, Twist, Wrench};
+use kin::{DynamicsScratch, TorqueDerivatives, Tree, TreeOptions, Twist, Wrench};
 use lanes::{Block, Enclosure, LANES, Lanes, Pose, Real, Vec3, Wide, WideBlock, dispatch};
 use nalgebra::{Isometry3, Vector3};
 use ndarray::{Array2, s};
@@ -83,6 +83,33 @@ proptest! {
         TREE.joint_forces::<f64>((), &poses, &mut wrenches, &mut gradient);
         let slope = |joint| (work(nudged(q, joint, STEP)) - work(nudged(q, joint, -STEP))) / (2.0 * STEP);
         assert_close(&gradient, &(0..DOF).map(slope).collect::<Vec<_>>(), 1e-7);
+    }
+
+    #[test]
+    fn torque_derivatives_match_finite_differences(state in uniform3(values())) {
+        let torque = |[q, v, a]: [[f64; DOF]; 3]| TREE.torque(&q, &v, &a).unwrap();
+        let mut found = TorqueDerivatives::new(&TREE);
+        TREE.torque_derivatives::<f64>((), [&state[0], &state[1], &state[2]], &mut found);
+        assert_close(&found.torque, torque(state).as_slice(), 1e-10);
+        for (order, joint) in (0..3).flat_map(|order| (0..DOF).map(move |joint| (order, joint))) {
+            let [before, after] = [-STEP, STEP].map(|step| {
+                torque(state_from(|own, at| state[own][at] + if (own, at) == (order, joint) { step } else { 0.0 }))
+            });
+            let column: Vec<_> = found.by_state[order][joint..].iter().step_by(DOF).copied().collect();
+            assert_close(&column, ((after - before) / (2.0 * STEP)).as_slice(), 1e-6);
+        }
+    }
+
+    #[test]
+    fn each_lane_of_torque_derivatives_matches_f64(states in uniform::<_, 8>(uniform3(values()))) {
+        let [q, v, a] = state_from(|order, joint| WideBlock::from_fn(|lane| states[lane][order][joint]));
+        let (mut wide, mut single) = (TorqueDerivatives::new(&TREE), TorqueDerivatives::new(&TREE));
+        TREE.wide_torque_derivatives([&q, &v, &a], &mut wide);
+        for (lane, [q, v, a]) in states.iter().enumerate() {
+            TREE.torque_derivatives::<f64>((), [q, v, a], &mut single);
+            let found: Vec<_> = wide.by_state.concat().iter().map(|block| block[lane]).collect();
+            assert_close(&found, &single.by_state.concat(), 1e-10);
+        }
     }
 
     #[test]

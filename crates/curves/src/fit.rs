@@ -71,7 +71,7 @@ impl BSpline {
     }
 }
 
-fn check_samples(dimension: usize, times: &[f64], points: &[f64]) -> Result<(), Error> {
+pub(crate) fn check_samples(dimension: usize, times: &[f64], points: &[f64]) -> Result<(), Error> {
     check_count("times", count_rows("points", points, dimension)?, times.len())?;
     check_sorted("times", times)
 }

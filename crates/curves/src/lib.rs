@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod band;
 mod basis;
 mod bounds;
 mod bspline;
+mod dmp;
 mod error;
 mod fit;
 mod interpolator;
@@ -11,9 +13,11 @@ mod pieces;
 mod splice;
 pub mod timing;
 
+pub use band::Band;
 pub use basis::basis;
 pub use bounds::Range;
 pub use bspline::BSpline;
+pub use dmp::{AffineForm, Dmp};
 pub use error::Error;
 pub use interpolator::Interpolator;
 pub use pieces::Pieces;

@@ -1,6 +1,7 @@
 //! Splines against SciPy and finite differences, and their bounds against dense sampling.
 
 mod bounds;
+mod dmp;
 mod fit;
 mod interpolator;
 mod splice;

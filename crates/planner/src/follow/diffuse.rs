@@ -1,12 +1,12 @@
 //! Model-based diffusion on a shape's control points, with noise that stays near the path.
 
+use curves::Band;
 use diffusion_opt::{Diffusion, DiffusionSettings};
 use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Vec3, dispatch};
 use problem::{Bounds, Objective};
 use rayon::prelude::*;
 
 use super::Job;
-use super::band::Band;
 use super::shape::{SPAN, Shape, Stencil};
 
 /// Sampling finds nothing among more variables than this.

@@ -3,7 +3,6 @@
 //! Inverse kinematics gives a few branches, diffusion and SQP improve each, and the best that the
 //! certifier accepts is the result.
 
-mod band;
 mod course;
 mod diffuse;
 mod guess;
@@ -155,4 +154,9 @@ impl Cell {
         job.join(&mut followed)?;
         Ok(followed)
     }
+}
+
+#[inline(always)]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

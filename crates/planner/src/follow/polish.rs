@@ -8,7 +8,7 @@
 use hyperframes::Checker;
 
 use super::Job;
-use super::band::dot;
+use super::dot;
 use super::program::{PRICE, Program};
 use super::shape::{SPAN, Shape};
 use crate::request::Deadline;

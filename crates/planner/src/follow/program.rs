@@ -4,9 +4,10 @@
 //! constraint touches four neighbouring control points, so an iteration is one banded factorisation
 //! with one border. Every constraint may be broken at a price, so there is always a solution.
 
+use curves::Band;
 use lanes::dispatch;
 
-use super::band::{Band, dot};
+use super::dot;
 
 const MOST_ITERATIONS: usize = 50;
 /// The price of breaking a constraint by one unit. Multipliers sum to about 1, since costs are relative.

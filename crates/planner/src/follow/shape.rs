@@ -3,7 +3,7 @@
 use curves::{BSpline, basis};
 
 use super::Iterate;
-use super::band::dot;
+use super::dot;
 use crate::Robot;
 use crate::certificate::torque_time_scale;
 

@@ -1,30 +1,35 @@
-//! A symmetric banded matrix and its Cholesky factor.
+//! The matrix of a least-squares problem on a spline's control points.
 
-/// Row `i` holds the entries from the diagonal rightward.
-pub(super) struct Band {
+/// A symmetric banded matrix, or its Cholesky factor. Row `i` holds the entries from the diagonal rightward.
+///
+/// It is a kernel for optimizers: its methods panic on an index or a length that does not fit.
+#[derive(Clone, Debug)]
+pub struct Band {
     width: usize,
     entries: Vec<f64>,
 }
 
 impl Band {
-    pub(super) fn zeros(size: usize, width: usize) -> Self {
+    /// Of `size` rows, each with `width` entries.
+    pub fn zeros(size: usize, width: usize) -> Self {
         Self { width, entries: vec![0.0; size * width] }
     }
 
     /// Makes it this multiple of the identity.
-    pub(super) fn reset(&mut self, diagonal: f64) {
+    pub fn reset(&mut self, diagonal: f64) {
         self.entries.fill(0.0);
         self.entries.iter_mut().step_by(self.width).for_each(|entry| *entry = diagonal);
     }
 
+    /// One row, from its diagonal on.
     #[inline(always)]
-    pub(super) fn row(&mut self, index: usize) -> &mut [f64] {
+    pub fn row(&mut self, index: usize) -> &mut [f64] {
         &mut self.entries[index * self.width..][..self.width]
     }
 
     /// Adds `weight` times the outer product of a vector whose entries are `stride` apart from `first`.
     #[inline(always)]
-    pub(super) fn add_outer(&mut self, first: usize, stride: usize, values: &[f64], weight: f64) {
+    pub fn add_outer(&mut self, first: usize, stride: usize, values: &[f64], weight: f64) {
         for (index, value) in values.iter().enumerate() {
             let (row, factor) = (self.row(first + index * stride), weight * value);
             for (step, other) in values[index..].iter().enumerate() {
@@ -33,9 +38,9 @@ impl Band {
         }
     }
 
-    /// Becomes U, where it was UᵀU. A pivot that rounding has spoilt freezes its variable.
+    /// Becomes U, where it was UᵀU. A pivot that is not positive freezes its variable.
     #[inline(always)]
-    pub(super) fn factor(&mut self) {
+    pub fn factor(&mut self) {
         let width = self.width;
         for start in (0..self.entries.len()).step_by(width) {
             let (row, later) = self.entries[start..].split_at_mut(width);
@@ -51,7 +56,7 @@ impl Band {
 
     /// Multiplies by U⁻ᵀ.
     #[inline(always)]
-    pub(super) fn forward(&self, vector: &mut [f64]) {
+    pub fn forward(&self, vector: &mut [f64]) {
         for (index, row) in self.entries.chunks_exact(self.width).enumerate() {
             vector[index] *= row[0];
             let found = vector[index];
@@ -61,14 +66,10 @@ impl Band {
 
     /// Multiplies by U⁻¹.
     #[inline(always)]
-    pub(super) fn backward(&self, vector: &mut [f64]) {
+    pub fn backward(&self, vector: &mut [f64]) {
         for (index, row) in self.entries.chunks_exact(self.width).enumerate().rev() {
-            vector[index] = (vector[index] - dot(&vector[index + 1..], &row[1..])) * row[0];
+            let later: f64 = vector[index + 1..].iter().zip(&row[1..]).map(|(a, b)| a * b).sum();
+            vector[index] = (vector[index] - later) * row[0];
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

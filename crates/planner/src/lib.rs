@@ -24,7 +24,7 @@ mod state;
 mod terms;
 mod tool;
 
-pub use adapt::{AdaptRequest, Adapted, Demonstration, Minimize};
+pub use adapt::{AdaptProblem, AdaptRequest, Adapted, Demonstration, Minimize};
 pub use cell::Cell;
 pub use certificate::{
     AllowedContact, Certificate, Fault, PeakUse, PeakUses, ProvenPath, RelaxedMargin, Trajectory,

@@ -1,13 +1,228 @@
 //! The `adapt` job: a taught motion, replayed in a new situation.
 
+mod change;
+mod cost;
+mod descend;
+mod effort;
+mod ends;
+mod obstacles;
+mod open;
+mod pace;
 mod request;
+mod reroute;
+mod sum;
+mod taught;
+mod tracking;
 
-use crate::{Cell, Failure};
+use std::time::{Duration, Instant};
+
+use curves::BSpline;
+use hyperframes::Checker;
+
+use crate::certificate::Refusal;
+use crate::ik::Target;
+use crate::request::Deadline;
+use crate::{Cell, Failure, Robot, Trajectory};
+use ends::Replay;
+pub use open::AdaptProblem;
+use pace::Footing;
 pub use request::{AdaptRequest, Adapted, Demonstration, Minimize};
+use taught::Taught;
+
+/// How many of the replays that trap the gradient are given to the planner.
+const MOST_REROUTES: usize = 2;
 
 impl Cell {
     /// Moves a taught motion to new ends and around obstacles, keeping its shape, and certifies it.
-    pub fn adapt(&self, _request: &AdaptRequest) -> Result<Adapted, Failure> {
-        Err(Failure::Invalid("`adapt` is not built yet".into()))
+    pub fn adapt(&self, request: &AdaptRequest) -> Result<Adapted, Failure> {
+        let _span = tracing::info_span!("adapt").entered();
+        let mut job = Job::new(self, request)?;
+        let Found { footing, mut motion, rerouted, .. } = job.choose().map_err(|failure| match failure {
+            Failure::NoSolution(reason) if job.deadline.cut_short && !reason.contains("timeout") => {
+                Failure::NoSolution(format!("the timeout came first; {reason}"))
+            }
+            failure => failure,
+        })?;
+        if request.minimize != Minimize::Change && !job.deadline.has_passed() {
+            job.admit(&footing.replay)?;
+            match job.economise(&footing, &motion) {
+                Some(lighter) => motion = lighter,
+                None => job.notes.push("no motion that takes less effort could be certified".into()),
+            }
+        }
+        job.report(&footing, motion, rerouted).map_err(|refusal| job.failure(refusal))
+    }
+}
+
+/// The state of one request.
+struct Job<'a> {
+    cell: &'a Cell,
+    robot: &'a Robot,
+    request: &'a AdaptRequest,
+    checker: Checker<'a>,
+    taught: Vec<Taught>,
+    /// Of a pose goal.
+    target: Option<Target>,
+    began: Instant,
+    deadline: Deadline,
+    iterations: usize,
+    notes: Vec<String>,
+}
+
+/// A certified motion, with what it was made from.
+struct Found {
+    footing: Footing,
+    motion: Trajectory,
+    rerouted: bool,
+    /// How far it is from its demonstration as that was taught: the shift of the ends, plus the mean gap.
+    misfit: f64,
+}
+
+impl Found {
+    fn new(footing: Footing, motion: Trajectory, rerouted: bool) -> Self {
+        let misfit = footing.replay.shift + Gap::between(motion.spline(), &footing.rollout).mean;
+        Self { footing, motion, rerouted, misfit }
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(cell: &'a Cell, request: &'a AdaptRequest) -> Result<Self, Failure> {
+        let (robot, began, deadline) = (&*cell.robot, Instant::now(), Deadline::after(request.timeout));
+        robot.check_can_avoid(&cell.scene)?;
+        robot.limits.require_rates(robot.tree())?;
+        if let Some(seconds) = request.duration.filter(|seconds| !taught::DURATIONS.contains(seconds)) {
+            return Err(Failure::Invalid(format!("duration must be between 1e-6 and 1e6 s, not {seconds}")));
+        }
+        if request.minimize != Minimize::Change && !robot.tree().has_inertia() {
+            return Err(Failure::Invalid(
+                "minimize: effort cannot be lowered, since the robot has no inertias".into(),
+            ));
+        }
+        let target = ends::target(robot, request.goal.as_ref())
+            .map_err(|fault| Failure::Invalid(fault).within("goal"))?;
+        let (taught, checker) = (taught::learn(robot, &request.demonstrations)?, cell.checker());
+        Ok(Self {
+            cell,
+            robot,
+            request,
+            checker,
+            taught,
+            target,
+            began,
+            deadline,
+            iterations: 0,
+            notes: Vec::new(),
+        })
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        self.request.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()))
+    }
+
+    fn failure(&self, refusal: Refusal) -> Failure {
+        Failure::NoSolution(refusal.reason(&self.checker))
+    }
+
+    /// The result with the least misfit. A replay whose shift alone is more than that is not tried.
+    fn choose(&mut self) -> Result<Found, Failure> {
+        let (mut best, mut failure, mut trapped) = (None::<Found>, None, Vec::new());
+        let may_win = |job: &mut Self, best: &Option<Found>, replay: &Replay| {
+            best.as_ref().is_none_or(|best| replay.shift < best.misfit && !job.deadline.has_passed())
+        };
+        let keep = |best: &mut Option<Found>, found: Found| {
+            *best = best.take().filter(|best| best.misfit <= found.misfit).or(Some(found));
+        };
+        for replay in self.replays()? {
+            if !may_win(self, &best, &replay) {
+                break;
+            }
+            match self.footing(&replay).map(|footing| (self.clear(&footing), footing)) {
+                Ok((Ok(motion), footing)) => keep(&mut best, Found::new(footing, motion, false)),
+                Ok((Err(_), footing)) => trapped.push(footing),
+                Err(unusable) => failure = failure.or(Some(unusable)),
+            }
+        }
+        for footing in trapped.into_iter().take(MOST_REROUTES) {
+            if may_win(self, &best, &footing.replay) {
+                match self.go_around(footing) {
+                    Ok(found) => keep(&mut best, found),
+                    Err(stuck) if self.target.is_some() || failure.is_none() => failure = Some(stuck),
+                    // Every replay has the same ends, or else one's failure is as telling as another's.
+                    Err(_) => {}
+                }
+            }
+        }
+        best.ok_or_else(|| failure.unwrap_or_else(|| Failure::NoSolution("no end was found".into())))
+    }
+
+    fn go_around(&mut self, mut footing: Footing) -> Result<Found, Failure> {
+        let [start, goal] = footing.replay.ends.clone();
+        let whole = match (self.plan(&start, goal), &self.request.goal) {
+            // The planner may reach another solution of the pose.
+            (Err(_), Some(pose)) if self.target.is_some() => {
+                let whole = self.plan(&start, pose.clone())?;
+                let ends = [start, whole.spline().evaluate(f64::MAX, 0)];
+                footing = self.footing(&self.replay(footing.replay.demonstration, ends))?;
+                whole
+            }
+            (whole, _) => whole?,
+        };
+        self.admit(&footing.replay)?;
+        let motion = self.reroute(&footing, &whole).map_err(|refusal| self.failure(refusal))?;
+        let end = motion.spline().evaluate(f64::MAX, 0);
+        if crate::ik::differ(&end, &footing.replay.ends[1], 1.0) {
+            // The only way that was found turns an endless joint by whole turns less or more.
+            footing.replay.ends[1] = end;
+            footing = self.footing(&footing.replay)?;
+        }
+        Ok(Found::new(footing, motion, true))
+    }
+
+    fn report(&self, footing: &Footing, motion: Trajectory, rerouted: bool) -> Result<Adapted, Refusal> {
+        let (index, seconds, mut notes) =
+            (footing.replay.demonstration, motion.duration(), self.notes.clone());
+        let (rollout, taught) =
+            (descend::timed(&footing.rollout, seconds)?, self.taught[index].primitive.duration());
+        if self.request.duration.is_none() && seconds > taught {
+            notes.push(format!("the limits need {seconds:.3} s, and the demonstration took {taught:.3} s"));
+        }
+        Ok(Adapted {
+            demonstration_index: index,
+            iterations: self.iterations,
+            energy_before: effort::energy(self.robot, &rollout),
+            energy_after: effort::energy(self.robot, motion.spline()),
+            deviation: Gap::between(motion.spline(), &rollout).greatest,
+            cut_short: self.deadline.cut_short,
+            motion,
+            rollout,
+            rerouted,
+            notes,
+        })
+    }
+}
+
+/// How far apart two motions are, at the same shares of their durations.
+struct Gap {
+    /// In any one joint.
+    greatest: f64,
+    /// Of the distance in joint space.
+    mean: f64,
+}
+
+impl Gap {
+    fn between(first: &BSpline, second: &BSpline) -> Self {
+        let (count, mut gap) =
+            (4 * first.rows().len().max(second.rows().len()), Self { greatest: 0.0, mean: 0.0 });
+        let [mut own, mut other] = [0; 2].map(|_| vec![0.0; first.dimension()]);
+        let pieces = [first.pieces(), second.pieces()];
+        for share in (0..count).map(|step| (step as f64 + 0.5) / count as f64) {
+            for (pieces, out) in pieces.iter().zip([&mut own, &mut other]) {
+                let time = share * pieces.breaks()[pieces.len()];
+                pieces.evaluate_into(pieces.locate(time), time, 0, out);
+            }
+            gap.greatest = own.iter().zip(&other).fold(gap.greatest, |most, (a, b)| most.max((a - b).abs()));
+            gap.mean += ends::distance(&own, &other) / count as f64;
+        }
+        gap
     }
 }

@@ -102,7 +102,7 @@ impl Job<'_> {
 }
 
 /// ∫Στ²dt and ∫Σj²dt, by Gauss quadrature with the nodes across lanes.
-fn integrals(robot: &Robot, spline: &BSpline) -> [f64; 2] {
+pub(crate) fn integrals(robot: &Robot, spline: &BSpline) -> [f64; 2] {
     let (pieces, dof) = (spline.pieces(), robot.dof());
     let (mut row, mut nodes) = (vec![0.0; dof], Vec::new());
     // Five nodes are exact for the jerk up to degree 7. A saved spline may have a higher one.

@@ -29,6 +29,7 @@ use crate::limits::check_values;
 use crate::request::Deadline;
 use crate::terms::Terms;
 use crate::{Cell, Failure, Robot};
+pub(crate) use member::integrals;
 pub use open::ParetoProblem;
 pub use request::{Choice, Encoding, Front, FrontMember, ParetoRequest, Preference, SavedMember, Waypoint};
 

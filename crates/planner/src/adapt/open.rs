@@ -1,0 +1,66 @@
+//! The `adapt` job's problem, open to any optimizer.
+
+use fgrad::DescentSettings;
+use problem::Objective;
+
+use super::cost::Posed;
+use super::descend::{Draft, SETTLING, settings};
+use super::pace::Footing;
+use super::{AdaptRequest, Adapted, Job};
+use crate::{Cell, Failure};
+
+/// The shape that `adapt` would improve first, with its first guess and its certifier.
+///
+/// The variables are the control points of a cubic B-spline that its ends leave free, row by row.
+pub struct AdaptProblem<'a> {
+    job: Job<'a>,
+    footing: Footing,
+    draft: Draft<'a>,
+}
+
+impl Cell {
+    /// Rolls out the demonstration whose ends are nearest the request's, and chooses its duration.
+    pub fn adapt_problem<'a>(&'a self, request: &'a AdaptRequest) -> Result<AdaptProblem<'a>, Failure> {
+        let mut job = Job::new(self, request)?;
+        let replay = job.replays()?.swap_remove(0);
+        let footing = job.footing(&replay)?;
+        let mut draft = job.draft(&footing, &footing.shape, &footing.shape);
+        draft.cost.mind_rates(1.0);
+        job.mind_effort(&mut draft);
+        draft.weigh_obstacles(SETTLING);
+        draft.spread().map_err(|refusal| job.failure(refusal))?;
+        Ok(AdaptProblem { job, footing, draft })
+    }
+}
+
+impl AdaptProblem<'_> {
+    /// The rollout, within the joints' limits.
+    pub fn first_guess(&self) -> Vec<f64> {
+        self.draft.x.clone()
+    }
+
+    /// The settings with which `adapt` follows the functional gradient.
+    pub fn descent_settings() -> DescentSettings {
+        settings()
+    }
+
+    /// The change of shape and the request's effort, plus penalties on limits and clearances. Its
+    /// preconditioner is the inverse Fisher matrix, and it has a noise shape.
+    pub fn objective(&mut self) -> impl Objective {
+        Posed(&mut self.draft.cost, &mut self.job.checker)
+    }
+
+    /// Certifies the motion at `x`, which is slowed if its limits need that and the request lets it be.
+    /// The result counts no iterations.
+    pub fn certify(&mut self, x: &[f64]) -> Result<Adapted, Failure> {
+        let is_usable = x.len() == self.draft.x.len() && x.iter().all(|value| value.is_finite());
+        let shape = self.draft.cost.shape(x).ok().filter(|_| is_usable).ok_or_else(|| {
+            Failure::Invalid("the variables are not finite, or not as many as the first guess's".into())
+        })?;
+        self.job.iterations = 0;
+        let motion = self.job.certify(&self.footing, &shape, self.footing.duration);
+        motion
+            .and_then(|motion| self.job.report(&self.footing, motion, false))
+            .map_err(|refusal| self.job.failure(refusal))
+    }
+}

@@ -26,6 +26,9 @@ pub enum Command {
         /// Give proven straight segments, with no timing
         #[arg(long)]
         path_only: bool,
+        /// Use a library from `frames build`; if the cell has changed, it is updated as it loads
+        #[arg(long, value_name = "FILE")]
+        frames: Option<PathBuf>,
         #[command(flatten)]
         options: Options,
     },
@@ -59,6 +62,9 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Build or update a frame library, which makes `plan` quick and repeatable in a known cell
+    #[command(subcommand)]
+    Frames(crate::frames::Frames),
     /// Show a robot's joints, limits, frames, solids and ignored pairs
     Inspect {
         /// A URDF, a xacro file, a robot file, a task, or a built-in robot's name
@@ -136,6 +142,9 @@ pub struct Options {
     /// Show each stage, with its time, on standard error
     #[arg(short, long)]
     pub verbose: bool,
+    /// Only `plan` takes one.
+    #[arg(skip)]
+    pub frames: Option<PathBuf>,
 }
 
 impl Options {

@@ -35,6 +35,10 @@ pub enum Error {
     NoTasks(PathBuf),
     #[error(transparent)]
     Example(#[from] planner::Failure),
+    #[error("--out {}: this is not a frame library, and is left as it is", .0.display())]
+    NotALibrary(PathBuf),
+    #[error(transparent)]
+    Frames(planner::Failure),
     #[error("the threads cannot be started: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod error;
 mod example;
+mod frames;
 mod inspect;
 mod output;
 mod run;
@@ -27,7 +28,8 @@ fn main() -> ExitCode {
         error.exit()
     });
     let outcome = match arguments.command {
-        Command::Plan { task, path_only, options } => {
+        Command::Plan { task, path_only, frames, mut options } => {
+            options.frames = frames;
             run(Input::File(task), if path_only { Job::Path } else { Job::Plan }, options)
         }
         Command::Ik { task, options } => run(Input::File(task), Job::Ik, options),
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Demo { name, path_only, options } => {
             run(Input::Example(name), if path_only { Job::Path } else { name.job() }, options)
         }
+        Command::Frames(command) => frames::run(command),
         Command::Example { name, dir } => example::write(name, &dir).map(|()| ExitCode::SUCCESS),
         Command::Inspect { robot, report } => inspect::run(&robot, report.as_deref()),
         Command::Completions { shell } => {

@@ -52,10 +52,11 @@ pub fn run_choosing(
     };
     let batch = file.filter(|path| Format::of(path) == Some(Format::JsonLines));
     let exportable = if job.is_timed() { Exportable::Trajectories } else { Exportable::Rows };
-    let inputs: Vec<_> = choosing.front.as_deref().into_iter().chain(file).collect();
+    let inputs: Vec<_> =
+        [&choosing.front, &options.frames].into_iter().filter_map(Option::as_deref).chain(file).collect();
     let overrides = Overrides { choose: choosing.choice(), ..options.overrides() };
     let mut session = Session::open(&options, &inputs, batch, exportable)?;
-    let runner = Runner::new(job, overrides).on_input(session.input_listener());
+    let mut runner = Runner::new(job, overrides).on_input(session.input_listener());
     let mut fronts = choosing.front.map(|path| Trajectories::open(&[path], session.input_listener()));
     let unpacked;
     let records: Box<dyn Iterator<Item = Record> + Send> = match &input {
@@ -65,6 +66,10 @@ pub fn run_choosing(
             Box::new(std::iter::once(unpacked.record.clone()))
         }
     };
+    let mut records = records.peekable();
+    if let Some(path) = &options.frames {
+        runner = crate::frames::lend(runner, path, records.peek(), options.verbose)?;
+    }
 
     let mut summary = Summary::new(batch.is_some());
     let (wants_json, formats) = (session.outputs.want_json(), session.outputs.formats());
@@ -138,10 +143,7 @@ impl Session {
         let motions = motions.iter().flatten().map(PathBuf::as_path);
         let inputs: Vec<_> = inputs.iter().copied().chain(options.robot.as_deref()).chain(motions).collect();
         let (outputs, guard) = Outputs::open(options, &inputs, batch, exportable)?;
-        rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build_global()?;
-        if options.verbose {
-            show_spans();
-        }
+        start_threads(options.threads, options.verbose)?;
         let progress = batch.filter(|_| !options.verbose).map_or_else(ProgressBar::hidden, progress_bar);
         Ok(Self { outputs, guard: Arc::new(guard), progress, warnings: Warnings::default() })
     }
@@ -203,10 +205,21 @@ impl Session {
 
 /// Counts bytes, since a streamed batch's number of tasks is not known. It shows only on a terminal.
 fn progress_bar(batch: &Path) -> ProgressBar {
+    bar_of(batch.metadata().map_or(0, |found| found.len()))
+}
+
+pub fn bar_of(size: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {percent}% in {elapsed}, {eta} left")
         .expect("a valid template");
-    let size = batch.metadata().map_or(0, |found| found.len());
     ProgressBar::new(size).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+pub fn start_threads(threads: Option<u16>, verbose: bool) -> Result<(), Error> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
+    if verbose {
+        show_spans();
+    }
+    Ok(())
 }
 
 fn show_spans() {

@@ -5,6 +5,7 @@ mod checker;
 mod detail;
 mod error;
 mod exact;
+pub mod frames;
 mod motion;
 mod obstacle;
 mod robot;

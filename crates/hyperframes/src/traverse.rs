@@ -8,6 +8,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, set_lanes};
 
 use crate::boxes;
 use crate::detail::Detail;
+use crate::frames::Focus;
 use crate::obstacle::{Obstacle, Surface};
 use crate::robot::{BodyCover, BodyPair, Group, RobotModel};
 use crate::scene::Scene;
@@ -52,6 +53,11 @@ impl<S: Simd> NearLink<'_, S> {
 pub(crate) trait Visitor<S: Simd> {
     /// The lanes that still matter. The walk ends when there are none.
     fn active(&self) -> u32;
+    /// The part of the robot to walk. Only a visitor that proves nothing may narrow it.
+    #[inline(always)]
+    fn focus(&self) -> Focus {
+        Focus::All
+    }
     /// The reach between a body and the scene. It is asked for every body that has spheres, before
     /// any pair of bodies. `centre` is that of the body's ball, in the world.
     fn scene_reach(
@@ -107,6 +113,7 @@ impl Placed {
         visitor: &mut impl Visitor<S>,
     ) {
         robot.tree.forward::<Lanes<S>>(simd, &self.joints, &mut self.poses);
+        let focus = visitor.focus();
         // The far end of an arm is the likeliest to hit something, and so to end the walk.
         for (index, body) in robot.bodies.iter().enumerate().rev().filter(|(_, body)| !body.groups.is_empty())
         {
@@ -114,7 +121,7 @@ impl Placed {
             let centre = pose.apply(Vec3::broadcast(simd, &body.ball.centre));
             self.centres[index] = centre.store();
             let reach = visitor.scene_reach(simd, index, &pose, centre);
-            if index > 0 && !scene.obstacles.is_empty() {
+            if index > 0 && !scene.obstacles.is_empty() && focus.has_scene(body) {
                 self.body_and_scene(simd, robot, scene, index, reach, visitor);
                 if visitor.active() == 0 {
                     return;
@@ -122,6 +129,9 @@ impl Placed {
             }
         }
         for pair in &robot.pairs {
+            if !focus.has_pair(robot, pair) {
+                continue;
+            }
             let offset =
                 Vec3::load(simd, &self.centres[pair.mover]) - Vec3::load(simd, &self.centres[pair.other]);
             let radii = robot.bodies[pair.mover].ball.radius + robot.bodies[pair.other].ball.radius;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use hyperframes::frames::FrameLibrary;
 use hyperframes::{Checker, Scene};
 
 use crate::Robot;
@@ -14,12 +15,13 @@ pub struct Cell {
     pub(crate) scene: Scene,
     /// Of the objects that have one, whether in the scene or held, in kilograms.
     pub(crate) masses: HashMap<String, f64>,
+    pub(crate) frames: Option<Arc<FrameLibrary>>,
 }
 
 impl Cell {
     /// Takes a [`Robot`], or an `Arc` of one that other cells share.
     pub fn new(robot: impl Into<Arc<Robot>>, scene: Scene) -> Self {
-        Self { robot: robot.into(), scene, masses: HashMap::new() }
+        Self { robot: robot.into(), scene, masses: HashMap::new(), frames: None }
     }
 
     /// The robot.

@@ -9,6 +9,7 @@ mod evidence;
 mod failure;
 pub mod files;
 mod follow;
+mod frames;
 mod ik;
 mod interrupt;
 mod limits;
@@ -35,6 +36,9 @@ pub use curves::BSpline;
 pub use evidence::{Evidence, Place};
 pub use failure::Failure;
 pub use follow::{Aim, FollowRequest, Followed, Iterate, Kind as TrackKind, Rounding, WarmStart};
+pub use hyperframes::frames::{
+    Acceptance, Edge, Frame, FrameError, FrameLibrary, FrameOptions, Hyperplanes, Limb, LimitRegion, Normals,
+};
 pub use hyperframes::{Held, Link, Mesh, Object, Pose, Scene, Shape};
 pub use ik::{IkProblem, IkSolutions};
 pub use interrupt::interruptible;

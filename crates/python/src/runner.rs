@@ -97,8 +97,10 @@ impl Runner {
         });
         let timeout = timeout.map(tasks::timeout_from_seconds).transpose().map_err(invalid)?;
         let choose = choose.as_ref().map(part).transpose()?.unwrap_or_default();
-        let mut runner =
-            files::Runner::new(job, Overrides { robot, seed: seed.transpose()?, timeout, choose });
+        let mut runner = files::Runner::new(
+            job,
+            Overrides { robot, seed: seed.transpose()?, timeout, choose, frames: None },
+        );
         let (workcell, inputs) = (cell.map(Cell::now), Arc::<Mutex<Vec<_>>>::default());
         if let Some(workcell) = &workcell {
             runner = runner.in_cell(workcell.clone());

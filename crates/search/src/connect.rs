@@ -90,6 +90,28 @@ impl<'a> Connect<'a> {
         None
     }
 
+    /// Grows only the start's tree, until `arrived` gives something for a new state or about `batches` have
+    /// been judged. Returns the path to that state.
+    pub(crate) fn run_until<V: Validity, T>(
+        &mut self,
+        validity: &mut V,
+        random: &mut impl Rng,
+        batches: usize,
+        mut arrived: impl FnMut(&mut V, &[f32]) -> Option<T>,
+    ) -> Option<(Path, T)> {
+        while self.spent < batches {
+            let Some(new) = self.explore(0, validity, random) else { continue };
+            self.spent += 1;
+            let tree = &self.trees[0];
+            if let Some(found) = arrived(validity, tree.state(new)) {
+                let mut states: Vec<_> = tree.lineage(new).map(|node| tree.state(node)).collect();
+                states.reverse();
+                return Some((Path::through(&states), found));
+            }
+        }
+        None
+    }
+
     /// Adds a node to one tree, toward a random target.
     fn explore(&mut self, side: usize, validity: &mut impl Validity, random: &mut impl Rng) -> Option<usize> {
         let Space { lower, upper, density } = self.space;
@@ -106,6 +128,7 @@ impl<'a> Connect<'a> {
                 *target = from + (*target - from) * aim;
             }
             self.space.project(validity, &mut self.target);
+            validity.steer(self.trees[side].state(node), &mut self.target);
             if let Some((new, _)) = self.walk(side, node, validity) {
                 return Some(new);
             }

@@ -28,6 +28,14 @@ pub trait Validity {
     /// Moves the states toward the middle of that thin region.
     fn project(&mut self) {}
 
+    /// A cheap guess that an edge is not free, so that others are tried first.
+    fn looks_blocked(&mut self, _from: &[f32], _to: &[f32]) -> bool {
+        false
+    }
+
+    /// Moves a state that is about to be tried off what is guessed to be in the way, near a free state.
+    fn steer(&mut self, _near: &[f32], _state: &mut [f32]) {}
+
     /// The last word on an edge whose samples were all free.
     fn confirm(&mut self, _from: &[f32], _to: &[f32]) -> bool {
         true
@@ -56,7 +64,7 @@ impl Space {
     }
 
     /// Whether the samples of an edge are free, its end included and its start not.
-    pub(crate) fn edge_is_free(&self, validity: &mut impl Validity, from: &[f32], to: &[f32]) -> bool {
+    pub fn edge_is_free(&self, validity: &mut impl Validity, from: &[f32], to: &[f32]) -> bool {
         let samples = (self.steps(from, to) as usize + 1).max(2);
         let batches = samples.div_ceil(LANES);
         let count = samples.div_ceil(batches);
@@ -113,19 +121,28 @@ impl Space {
     }
 }
 
-pub(crate) fn weighted_distance(weights: &[f32], from: &[f32], to: &[f32]) -> f32 {
+#[inline]
+pub(crate) fn distance(from: &[f32], to: &[f32]) -> f32 {
+    from.iter().zip(to).map(|(a, b)| (b - a).powi(2)).sum::<f32>().sqrt()
+}
+
+/// The Euclidean distance, with each coordinate multiplied by its weight.
+#[inline]
+pub fn weighted_distance(weights: &[f32], from: &[f32], to: &[f32]) -> f32 {
     from.iter().zip(to).zip(weights).map(|((a, b), weight)| ((b - a) * weight).powi(2)).sum::<f32>().sqrt()
 }
 
 /// Puts lane `i` at the fraction `first + i * stride` of an edge, or at its end if that is beyond.
-pub(crate) fn place(validity: &mut impl Validity, from: &[f32], to: &[f32], first: f32, stride: f32) {
+pub fn place(validity: &mut impl Validity, from: &[f32], to: &[f32], first: f32, stride: f32) {
     let fractions = Block::from_fn(|lane| (first + stride * lane as f32).min(1.0));
     for ((state, &from), &to) in validity.states().iter_mut().zip(from).zip(to) {
         *state = Block::from_fn(|lane| from + fractions[lane] * (to - from));
     }
 }
 
-pub(crate) fn interpolate(from: &[f32], to: &[f32], fraction: f32, out: &mut [f32]) {
+/// Writes the state at a fraction of an edge.
+#[inline]
+pub fn interpolate(from: &[f32], to: &[f32], fraction: f32, out: &mut [f32]) {
     for ((out, from), to) in out.iter_mut().zip(from).zip(to) {
         *out = from + fraction * (to - from);
     }

@@ -10,6 +10,11 @@ pub struct Path {
 }
 
 impl Path {
+    /// The path through some states, of which there is at least one.
+    pub fn through(states: &[impl std::borrow::Borrow<[f32]>]) -> Self {
+        Self { dimension: states[0].borrow().len(), coordinates: states.concat() }
+    }
+
     /// The states, from the start to the goal.
     pub fn states(&self) -> std::slice::ChunksExact<'_, f32> {
         self.coordinates.chunks_exact(self.dimension)
@@ -24,7 +29,8 @@ impl Path {
         self.coordinates.len() / self.dimension
     }
 
-    pub(crate) fn state(&self, index: usize) -> &[f32] {
+    /// One of the states.
+    pub fn state(&self, index: usize) -> &[f32] {
         &self.coordinates[index * self.dimension..][..self.dimension]
     }
 

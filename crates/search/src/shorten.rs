@@ -58,6 +58,7 @@ impl Change {
         let (one, two) = self.states.split_at_mut(before.len());
         if two.is_empty() {
             space.project(validity, one);
+            validity.steer(path.state(self.corner), one);
             return space.corner_is_free(validity, [before, one, after]);
         }
         space.edge_is_free(validity, one, two)
@@ -76,6 +77,19 @@ pub fn shorten(
     random: &mut impl Rng,
 ) {
     skip_states(path, space, validity);
+    move_corners(path, space, weights, attempts, validity, random);
+    skip_states(path, space, validity);
+}
+
+/// [`shorten`] without its attempts to leave states out.
+pub fn move_corners(
+    path: &mut Path,
+    space: &Space,
+    weights: &[f32],
+    attempts: usize,
+    validity: &mut impl Validity,
+    random: &mut impl Rng,
+) {
     if path.count() < 3 {
         return;
     }
@@ -93,7 +107,6 @@ pub fn shorten(
             path.replace_between(best.corner - 1, best.corner + 1, &best.states);
         }
     }
-    skip_states(path, space, validity);
 }
 
 /// Joins each state to the last one that it can see.

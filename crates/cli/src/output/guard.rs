@@ -51,6 +51,6 @@ pub(super) fn is_same_name(input: &Path, output: &Path) -> bool {
 }
 
 /// Under any spelling or link. The comparison opens both, which would disturb a named pipe.
-pub(super) fn is_same_file(input: &Path, output: &Path) -> bool {
+pub fn is_same_file(input: &Path, output: &Path) -> bool {
     input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
 }

@@ -17,7 +17,7 @@ use crate::arguments::{Options, is_output_flag};
 use crate::error::Error;
 use existing::Existing;
 use exports::Export;
-pub use guard::{Guard, motion_files};
+pub use guard::{Guard, is_same_file, motion_files};
 pub use page::Page;
 
 /// What a command's results can be written as, besides JSON.

@@ -61,7 +61,7 @@ pub struct Relaxed {
 ///
 /// Joint vectors have one value for each of the tree's planned joints.
 pub struct Checker<'a> {
-    robot: &'a RobotModel,
+    pub(crate) robot: &'a RobotModel,
     scene: &'a Scene,
     rules: Rules<'a>,
     placed: Placed,

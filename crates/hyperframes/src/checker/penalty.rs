@@ -5,6 +5,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_
 
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
+use crate::frames::Focus;
 use crate::obstacle::Surface;
 use crate::robot::BodyPair;
 use crate::traverse::{NearLink, NearObject, Visitor};
@@ -20,6 +21,7 @@ const ALL_SPHERES: u32 = u32::MAX;
 pub struct Penalty {
     /// The distance beyond the margin at which the cost begins, in metres.
     cushion: f32,
+    pub(crate) focus: Focus,
     /// For the start and the goal, the spheres' depths there.
     forgiven: Vec<(Key, [Block; 2])>,
     pushes: Vec<Push>,
@@ -34,6 +36,7 @@ impl Penalty {
     pub fn new(cushion: f64) -> Self {
         Self {
             cushion: usable_reach(cushion) as f32,
+            focus: Focus::All,
             forgiven: Vec::new(),
             pushes: Vec::new(),
             wrenches: Vec::new(),
@@ -211,6 +214,11 @@ impl<S: Simd> Visitor<S> for Pusher<'_> {
     #[inline(always)]
     fn active(&self) -> u32 {
         self.lanes
+    }
+
+    #[inline(always)]
+    fn focus(&self) -> Focus {
+        self.penalty.focus
     }
 
     #[inline(always)]

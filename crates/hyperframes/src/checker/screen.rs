@@ -6,6 +6,7 @@ use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
 use crate::exact::Goal;
+use crate::frames::Focus;
 use crate::obstacle::Surface;
 use crate::robot::BodyPair;
 use crate::scene::Scene;
@@ -69,6 +70,7 @@ pub(super) struct Survey {
 
 struct Screen<'a> {
     active: u32,
+    focus: Focus,
     wanted: Wanted,
     scene: &'a Scene,
     rules: &'a Rules<'a>,
@@ -148,6 +150,11 @@ impl<S: Simd> Visitor<S> for Screen<'_> {
     }
 
     #[inline(always)]
+    fn focus(&self) -> Focus {
+        self.focus
+    }
+
+    #[inline(always)]
     fn scene_reach(&mut self, simd: S, body: usize, _: &Pose<Lanes<S>>, _: Vec3<Lanes<S>>) -> Lanes<S> {
         self.body_reach = self.reach(self.rules.widest(body).into());
         Lanes::broadcast(simd, self.body_reach)
@@ -210,7 +217,11 @@ impl Checker<'_> {
     /// Which of `lanes` (a bit for each) hold a free configuration in [`Self::joints_mut`].
     /// One that cannot be placed is not free.
     pub fn free_lanes(&mut self, lanes: u32, wanted: Wanted) -> u32 {
-        let mut free = self.screen(lanes, wanted, None);
+        self.free_lanes_in(Focus::All, lanes, wanted)
+    }
+
+    pub(crate) fn free_lanes_in(&mut self, focus: Focus, lanes: u32, wanted: Wanted) -> u32 {
+        let mut free = self.screen_in(focus, lanes, wanted, None);
         if free == 0 || self.suspects.0.is_empty() {
             return free;
         }
@@ -238,9 +249,14 @@ impl Checker<'_> {
 
     /// Walks the spheres, leaving what they cannot decide in `self.suspects`.
     pub(super) fn screen(&mut self, lanes: u32, wanted: Wanted, survey: Option<Survey>) -> u32 {
+        self.screen_in(Focus::All, lanes, wanted, survey)
+    }
+
+    fn screen_in(&mut self, focus: Focus, lanes: u32, wanted: Wanted, survey: Option<Survey>) -> u32 {
         self.suspects.0.clear();
         let mut screen = Screen {
             active: lanes,
+            focus,
             wanted,
             scene: self.scene,
             rules: &self.rules,

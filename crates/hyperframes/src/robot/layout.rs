@@ -69,6 +69,8 @@ pub(crate) struct BodyCover {
     pub(crate) margin: f64,
     /// The joints between it and the world.
     pub(crate) chain: Chain,
+    /// The first moving body on the way from the world to it; 0 for the world's own.
+    pub(crate) branch: usize,
 }
 
 impl RobotModel {
@@ -87,7 +89,9 @@ impl RobotModel {
                 Some(earlier) => refitted(earlier.ball, &self.groups[groups.clone()], &spheres),
                 None => solids::enclosing_sphere(&spheres),
             };
+            let parent = self.tree.bodies()[body].parent;
             self.bodies[body] = BodyCover {
+                branch: if parent == 0 { body } else { self.bodies[parent].branch },
                 groups,
                 ball: Ball::new(ball),
                 least_radius: spheres.iter().map(|sphere| sphere.radius as f32).fold(f32::MAX, f32::min),

@@ -170,7 +170,7 @@ impl Cell {
         })
     }
 
-    fn link_pose(&self, link: &str, q: &[f64]) -> Result<Pose<f64>, Failure> {
+    pub(crate) fn link_pose(&self, link: &str, q: &[f64]) -> Result<Pose<f64>, Failure> {
         check_values(self.robot.tree(), "the robot's state", q)?;
         let frame = self.robot.frame(Some(link)).map_err(invalid)?;
         Ok(body_pose(self.robot.tree(), frame.body, q).compose(&frame.pose))

@@ -12,6 +12,7 @@ use tasks::{ChoiceSpec, MotionRequest, Record, RobotState, Robots, SceneSpec, So
 use super::adapt::{self, Taught};
 use super::cache::{Cache, on_own_pool};
 use super::cloud::Seen;
+use super::frames::Approved;
 use super::moveit::{self, Adjustments, Frames};
 use super::numbering::Numbering;
 use super::robot::RobotFiles;
@@ -21,7 +22,7 @@ use super::{
     request, takeover,
 };
 use crate::limits::check_values;
-use crate::{Cell, Failure, Plan, Trajectory};
+use crate::{Cell, Failure, FrameLibrary, Plan, Trajectory};
 
 type Shared<T> = Result<Arc<T>, Failure>;
 
@@ -35,6 +36,8 @@ pub struct Overrides {
     pub timeout: Option<Duration>,
     /// Each of its keys replaces that of `pareto.choose`.
     pub choose: ChoiceSpec,
+    /// The library that every task plans with, as it is. A task for another robot is refused.
+    pub frames: Option<Arc<FrameLibrary>>,
 }
 
 /// Answers tasks, from any number of threads. Each robot is prepared once and each scene, mesh and
@@ -49,6 +52,7 @@ pub struct Runner {
     shapes: Shapes,
     workcell: Option<Arc<Workcell>>,
     running: Option<Recording>,
+    approved: Approved,
 }
 
 /// What a task names, read and prepared. Its robot is kept even if its scene is refused.
@@ -88,12 +92,19 @@ impl Runner {
             shapes: Shapes::new(),
             workcell: None,
             running: None,
+            approved: Approved::default(),
         }
     }
 
     /// Calls `listener` with each file that a task draws on.
     pub fn on_input(self, listener: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         Self { on_input: Box::new(listener), ..self }
+    }
+
+    /// Sets [`Overrides::frames`].
+    pub fn with_frames(mut self, library: Arc<FrameLibrary>) -> Self {
+        (self.overrides.frames, self.approved) = (Some(library), Approved::default());
+        self
     }
 
     /// Answers every task in `workcell`. A task that names a robot or a scene is then refused.
@@ -140,7 +151,10 @@ impl Runner {
         let robot = inputs.as_ref().ok().map(|inputs| inputs.robot.clone());
         let (mut began, mut notes) = (None, Vec::new());
         let outcome = inputs.and_then(|inputs| {
-            let cell = self.cell(&mut task, &inputs, &mut began, &mut notes)?;
+            let mut cell = self.cell(&mut task, &inputs, &mut began, &mut notes)?;
+            if let Some(library) = &self.overrides.frames {
+                self.approved.lend(library, &inputs.robot.robot, cell.to_mut())?;
+            }
             Ok(solve(&task, &inputs, &cell)?.with_notes(std::mem::take(&mut notes)))
         });
         Answer {

@@ -4,6 +4,7 @@ mod attempts;
 mod detour;
 mod goals;
 mod leg;
+mod library;
 mod open;
 mod pace;
 mod passage;
@@ -18,6 +19,7 @@ use std::borrow::Cow;
 
 use curves::BSpline;
 use hyperframes::Checker;
+use hyperframes::frames::FrameLibrary;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
@@ -130,8 +132,7 @@ impl Cell {
         let mut goals = job.check_goals(request)?;
         let retries = if goals.len() > 1 { RETRIES[1] } else { 0 };
         let (plan, _) = job.choose_any(&mut goals, retries, |job, leg, budget, _| {
-            let route = job.find_route(leg.runouts(), budget, job.strictness).map_err(Setback::Stuck)?;
-            let path = job.prove_route(&route, &leg.ends()).map_err(Setback::Refused)?;
+            let path = job.along_route(leg, budget, |job, route| job.prove_route(route, &leg.ends()))?;
             Ok(Some((path.length(), path)))
         })?;
         Ok(plan)
@@ -154,6 +155,9 @@ impl Cell {
 struct Job<'a> {
     robot: &'a Robot,
     checker: Checker<'a>,
+    frames: Option<&'a FrameLibrary>,
+    /// The ends that the library has been asked the way to.
+    asked: Vec<Vec<f64>>,
     start: Vec<f64>,
     /// Those that hold for every goal.
     terms: Terms,
@@ -190,6 +194,8 @@ impl<'a> Job<'a> {
             was_held_back: false,
             is_thorough: false,
             searched: 0,
+            frames: cell.frames.as_deref(),
+            asked: Vec::new(),
             robot,
             checker,
             start,
@@ -204,8 +210,7 @@ impl<'a> Job<'a> {
         budget: usize,
         to_beat: f64,
     ) -> Result<Option<Trajectory>, Setback> {
-        let route = self.find_route(leg.runouts(), budget, self.strictness).map_err(Setback::Stuck)?;
-        self.time_route(&route, leg, to_beat).map_err(Setback::Refused)
+        self.along_route(leg, budget, |job, route| job.time_route(route, leg, to_beat))
     }
 
     fn plan_stop(mut self, request: &Request) -> Result<Plan, Failure> {

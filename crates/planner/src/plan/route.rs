@@ -9,10 +9,6 @@ use super::validity::{FreeSpace, Strictness, narrow, widen};
 use crate::certificate::{Ends, PathProof, ProvenPath, Refusal};
 use crate::failure::describe_at;
 
-/// How far the robot moves between samples of an edge, and the least lever that a joint is given so that
-/// wrists do not wander, both in units of the cover's excess.
-const SAMPLE_STEP: f64 = 16.0;
-const LEAST_LEVER: f64 = 50.0;
 /// Batches that a search judges between looks at the clock.
 const CLOCK_INTERVAL: usize = 256;
 /// How often a segment that fails its proof may be bent away from what it grazes.
@@ -35,21 +31,7 @@ impl Job<'_> {
         strictness: Strictness,
     ) -> Result<Route, Stuck> {
         let _span = tracing::info_span!("search").entered();
-        let robot = self.robot;
-        let (lower, upper) = (0..robot.dof())
-            .map(|joint| robot.sampled_range(joint, from[joint], to[joint]))
-            .map(|(a, b)| (a as f32, b as f32))
-            .unzip();
-        let step = SAMPLE_STEP * robot.model.cover_excess();
-        let space = Space {
-            lower,
-            upper,
-            density: robot
-                .levers
-                .iter()
-                .map(|lever| (lever.max(LEAST_LEVER * robot.model.cover_excess()) / step) as f32)
-                .collect(),
-        };
+        let (robot, space, weights) = (self.robot, self.space([from, to]), self.weights());
         let mut validity = FreeSpace::new(robot, &mut self.checker, strictness, self.terms.tool);
         let mut connect = Connect::new(&space, &narrow(from), &narrow(to));
         let mut found = connect.run(&mut validity, &mut self.random, CLOCK_INTERVAL.min(budget));
@@ -59,18 +41,33 @@ impl Job<'_> {
         self.searched += connect.spent();
         let mut path = found.ok_or_else(|| Stuck(connect.nearest_miss().map(widen)))?;
         let _span = tracing::info_span!("shorten").entered();
-        let weight = |velocity: &f64| if self.timed { (1.0 / velocity) as f32 } else { 1.0 };
-        let weights: Vec<_> = robot.limits.velocity.iter().map(weight).collect();
         // A path that was hard to find, or has many joints, needs more polish.
         let attempts =
             if self.timed { 16 } else { 8.max(robot.dof().pow(2) / 5) } + (connect.spent() / 10).min(200);
         search::shorten(&mut path, &space, &weights, attempts, &mut validity, &mut self.random);
-        let mut route: Route = path.states().map(widen).collect();
+        Ok(self.fasten(path.states().map(widen).collect(), [from, to]))
+    }
+
+    /// The joint values that are worth sampling between two ends.
+    pub(super) fn space(&self, [from, to]: [&[f64]; 2]) -> Space {
+        let robot = self.robot;
+        let ranges = (0..robot.dof()).map(|joint| robot.sampled_range(joint, from[joint], to[joint]));
+        robot.model.search_space(&robot.levers, ranges)
+    }
+
+    /// What a unit of each joint adds to a route's length.
+    pub(super) fn weights(&self) -> Vec<f32> {
+        let weight = |velocity: &f64| if self.timed { (1.0 / velocity) as f32 } else { 1.0 };
+        self.robot.limits.velocity.iter().map(weight).collect()
+    }
+
+    /// Undoes what `f32` did to a route's ends and ranges.
+    pub(super) fn fasten(&self, mut route: Route, [from, to]: [&[f64]; 2]) -> Route {
         route.iter_mut().for_each(|waypoint| self.clamp(waypoint));
         let last = route.len() - 1;
         route[0].copy_from_slice(from);
         route[last].copy_from_slice(to);
-        Ok(route)
+        route
     }
 
     fn clamp(&self, q: &mut [f64]) {

@@ -1,0 +1,79 @@
+//! A limb's nodes and edges, as they are stored and edited.
+
+use std::collections::HashMap;
+
+use lanes::LANES;
+use search::{Roadmap, weighted_distance};
+use serde::{Deserialize, Serialize};
+
+use super::limbs::LimbSpace;
+
+/// A straight motion between two nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    /// Indices into [`Limb::nodes`](super::Limb::nodes).
+    pub nodes: [u32; 2],
+    /// The lowest and highest corner of a box of the world around what the limb sweeps, in metres.
+    pub workspace_box: [[f32; 3]; 2],
+}
+
+impl Edge {
+    pub(super) fn new(
+        nodes: [u32; 2],
+        [from, to]: [&[f32]; 2],
+        levers: &[f32],
+        limb: &mut LimbSpace,
+    ) -> Self {
+        let stride = 1.0 / (LANES - 1) as f32;
+        search::place(limb, from, to, 0.0, stride);
+        Self { nodes, workspace_box: limb.workspace_box(weighted_distance(levers, from, to) * stride / 2.0) }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Graph {
+    /// Of the nodes, one after another.
+    pub(super) states: Vec<f32>,
+    pub(super) edges: Vec<Edge>,
+    /// The ends of the example tasks, each as often as it was given.
+    pub(super) anchors: Vec<Vec<f32>>,
+}
+
+/// Tells states apart exactly.
+pub(super) fn key(state: &[f32]) -> Vec<u32> {
+    state.iter().map(|value| value.to_bits()).collect()
+}
+
+impl Graph {
+    /// With a `toll` on each edge. The anchors that were given most often are its favourites.
+    pub(super) fn roadmap(&self, levers: &[f32], toll: impl Fn([u32; 2]) -> f32) -> Roadmap {
+        let mut counts = HashMap::new();
+        self.anchors.iter().for_each(|anchor| *counts.entry(key(anchor)).or_insert(0) += 1);
+        let nodes = self.states.chunks_exact(levers.len()).zip(0..);
+        let mut favourites: Vec<_> =
+            nodes.filter_map(|(state, node)| Some((*counts.get(&key(state))?, node))).collect();
+        favourites.sort_unstable_by(|a, b| b.cmp(a));
+        let favourites: Vec<_> = favourites.into_iter().map(|(_, node)| node).collect();
+        let edges: Vec<_> = self.edges.iter().map(|edge| (edge.nodes, toll(edge.nodes))).collect();
+        Roadmap::new(levers, self.states.clone(), &edges, &favourites)
+    }
+
+    /// Drops the other nodes, with their edges.
+    pub(super) fn retain_nodes(&mut self, dimension: usize, keep: impl Fn(u32) -> bool) {
+        let (mut states, mut renamed) = (Vec::new(), Vec::new());
+        for (state, node) in self.states.chunks_exact(dimension).zip(0..) {
+            renamed.push(keep(node).then(|| {
+                states.extend_from_slice(state);
+                (states.len() / dimension - 1) as u32
+            }));
+        }
+        self.states = states;
+        self.edges.retain_mut(|edge| match edge.nodes.map(|node| renamed[node as usize]) {
+            [Some(first), Some(second)] => {
+                edge.nodes = [first, second];
+                true
+            }
+            _ => false,
+        });
+    }
+}

@@ -25,6 +25,10 @@ macro_rules! unrolled {
             $terms @ 2 => $body,
             $terms @ 3 => $body,
             $terms @ 4 => $body,
+            $terms @ 5 => $body,
+            $terms @ 6 => $body,
+            $terms @ 7 => $body,
+            $terms @ 8 => $body,
             $terms => $body,
         }
     };

@@ -1,6 +1,6 @@
 //! The greatest value of a polynomial on [0, 1].
 
-use crate::Terms;
+use crate::{MAX_DEGREE, Terms};
 
 /// Subdivision stops this near the peak, relative to how far the polynomial strays from its start.
 const TOLERANCE: f64 = 1e-14;
@@ -27,7 +27,14 @@ pub(crate) fn peak_above(coefficients: &Terms, terms: usize, floor: f64) -> Opti
     } else if terms <= 4 {
         cubic_peak(coefficients, terms)
     } else {
-        subdivided_peak(&coefficients[..terms], floor)
+        // A count that is known at compile time keeps the halving in registers.
+        match terms {
+            5 => subdivided_peak::<5>(coefficients, floor),
+            6 => subdivided_peak::<6>(coefficients, floor),
+            7 => subdivided_peak::<7>(coefficients, floor),
+            8 => subdivided_peak::<8>(coefficients, floor),
+            _ => subdivided_peak::<{ MAX_DEGREE + 1 }>(coefficients, floor),
+        }
     };
     (peak.bound > floor).then_some(peak)
 }
@@ -61,10 +68,10 @@ fn cubic_peak(coefficients: &Terms, terms: usize) -> Peak {
 }
 
 /// Branch and bound on Bernstein coefficients, which enclose the polynomial and meet it at the ends.
-fn subdivided_peak(coefficients: &[f64], floor: f64) -> Peak {
-    let (start, degree) = (coefficients[0], coefficients.len() - 1);
+fn subdivided_peak<const TERMS: usize>(coefficients: &Terms, floor: f64) -> Peak {
+    let (start, degree) = (coefficients[0], TERMS - 1);
     // The constant term is left out, so that rounding scales with the change and not the value.
-    let (mut hull, mut binomial) = (Terms::default(), 1.0);
+    let (mut hull, mut binomial) = ([0.0; TERMS], 1.0);
     for power in 1..=degree {
         binomial = binomial * (degree + 1 - power) as f64 / power as f64;
         hull[power] = coefficients[power] / binomial;
@@ -79,13 +86,12 @@ fn subdivided_peak(coefficients: &[f64], floor: f64) -> Peak {
         return Peak { bound: f64::INFINITY, at: 0.0 };
     }
     let (best, at) = if hull[degree] > 0.0 { (hull[degree], 1.0) } else { (0.0, 0.0) };
-    let mut search = Search { degree, scale, floor: floor - start, best, at };
+    let mut search = Search { scale, floor: floor - start, best, at };
     let bound = start + search.bound(hull, 0.0, 0);
     Peak { bound, at: search.at }
 }
 
 struct Search {
-    degree: usize,
     /// The largest Bernstein coefficient, in magnitude.
     scale: f64,
     /// Values below this are of no interest.
@@ -97,21 +103,21 @@ struct Search {
 
 impl Search {
     /// An upper bound on the part that starts at `from`, after `depth` halvings.
-    fn bound(&mut self, hull: Terms, from: f64, depth: u32) -> f64 {
-        let degree = self.degree;
-        let top = hull[..=degree].iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    fn bound<const TERMS: usize>(&mut self, hull: [f64; TERMS], from: f64, depth: u32) -> f64 {
+        let degree = TERMS - 1;
+        let top = hull.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         if top <= self.best.max(self.floor) + TOLERANCE * self.scale || depth == MAX_DEPTH {
             // Each halving rounds a coefficient `degree` times.
             return top + f64::from(depth) * degree as f64 * 0.5 * f64::EPSILON * self.scale;
         }
         let (mut left, mut right) = (hull, hull);
-        for (pass, corner) in (1..).zip(&mut left[1..=degree]) {
-            for index in 0..=degree - pass {
+        for (pass, corner) in left.iter_mut().enumerate().skip(1) {
+            for index in 0..TERMS - pass {
                 right[index] = 0.5 * right[index] + 0.5 * right[index + 1];
             }
             *corner = right[0];
         }
-        let middle = from + 0.5f64.powi(depth as i32 + 1);
+        let middle = from + 1.0 / (2u64 << depth) as f64;
         if right[0] > self.best {
             (self.best, self.at) = (right[0], middle);
         }

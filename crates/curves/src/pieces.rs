@@ -2,7 +2,7 @@
 
 use crate::basis::basis_in_span;
 use crate::error::count_rows;
-use crate::{BSpline, Error, Terms};
+use crate::{BSpline, Error, MAX_DEGREE, Terms};
 
 /// A curve as one or more polynomials in a row, for proving things about it.
 ///
@@ -176,5 +176,17 @@ impl Pieces {
 /// The factor that `order` differentiations put on the monomial of this `power`.
 #[inline]
 pub(crate) fn falling_factorial(power: usize, order: usize) -> f64 {
-    (0..order).map(|step| (power - step) as f64).product()
+    const TABLE: [Terms; MAX_DEGREE + 1] = {
+        let (mut table, mut order) = ([[1.0; MAX_DEGREE + 1]; MAX_DEGREE + 1], 1);
+        while order <= MAX_DEGREE {
+            let mut power = 0;
+            while power <= MAX_DEGREE {
+                table[order][power] = table[order - 1][power] * (power + 1).saturating_sub(order) as f64;
+                power += 1;
+            }
+            order += 1;
+        }
+        table
+    };
+    TABLE[order][power]
 }

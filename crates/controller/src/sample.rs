@@ -7,9 +7,11 @@ use crate::{Error, MAX_POINTS, MAX_RATE, Point, Points};
 
 /// A final velocity or acceleration up to this is rounding, and is written as 0.
 const AT_REST: f64 = 1e-7;
+/// No piece is cut much finer than this, in seconds: the rounding of positions would show in the jerk.
+const SHORTEST_PART: f64 = 3e-3;
 
 impl Points {
-    /// A point at each knot of `spline`, and `parts - 1` evenly between each two, on whole nanoseconds.
+    /// A point at each knot of `spline`, and up to `parts - 1` evenly between each two, on whole nanoseconds.
     ///
     /// Each point is the state at its rounded time, so the replay strays only by what the jerk's step
     /// does in half a nanosecond. The spline must begin at time 0 and end at rest.
@@ -19,6 +21,7 @@ impl Points {
             return Err(Error::TooManyPoints);
         }
         let times = spans.flat_map(|span| {
+            let parts = parts.min(((span[1] - span[0]) / SHORTEST_PART) as usize + 1);
             (0..parts).map(move |part| span[0] + (span[1] - span[0]) * part as f64 / parts as f64)
         });
         let whole = |time: f64| seconds(nanoseconds(time));

@@ -149,6 +149,23 @@ impl BSpline {
         runs(interior).map(|run| self.degree as i32 - run.len() as i32).min().unwrap_or(i32::MAX)
     }
 
+    /// Adds a knot strictly inside the spline's times, and leaves the curve as it is (Boehm, 1980).
+    /// On an error, the spline is unchanged.
+    pub fn insert_knot(&mut self, time: f64) -> Result<(), Error> {
+        let (degree, at) = (self.degree, self.knots.partition_point(|&knot| knot <= time));
+        if !(degree < at && at < self.knots.len() && self.knots[at - 1] < time) {
+            return Err(Error::Value { what: "new knots", index: 0, value: time, rule: "between two knots" });
+        }
+        let blended = (at - degree..at).flat_map(|row| {
+            let share = (time - self.knots[row]) / (self.knots[row + degree] - self.knots[row]);
+            self.row(row - 1).iter().zip(self.row(row)).map(move |(from, to)| from + share * (to - from))
+        });
+        let blended: Vec<_> = blended.chain(self.row(at - 1).iter().copied()).collect();
+        self.control_points.splice((at - degree) * self.dimension..at * self.dimension, blended);
+        self.knots.insert(at, time);
+        Ok(())
+    }
+
     /// Multiplies every knot by `factor`, which divides derivative `k` by `factor` to the power `k`.
     /// On an error, the spline is unchanged.
     pub fn scale_time(&mut self, factor: f64) -> Result<(), Error> {

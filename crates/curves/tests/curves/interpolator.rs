@@ -5,7 +5,7 @@ use lanes::{WIDE_LANES, WideBlock};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::{assert_near, assert_refused, grid, scale_of, seeded};
+use crate::{assert_near, assert_refused, grid, scale_of, seeded};
 
 /// A point of two coordinates, whether it is a stop, and the logarithm of the time to the next in each lane.
 type Station = ([f64; 2], bool, [f64; WIDE_LANES]);

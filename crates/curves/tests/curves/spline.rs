@@ -1,7 +1,7 @@
 use curves::{BSpline, MAX_DEGREE, basis};
 use proptest::prelude::*;
 
-use crate::{assert_near, assert_refused, scale_of, seeded, splines};
+use crate::{assert_near, assert_refused, grid, scale_of, seeded, splines};
 
 #[test]
 fn values_match_scipy_at_a_double_knot_and_at_the_end() {
@@ -130,4 +130,21 @@ fn a_polynomial_is_in_the_bernstein_basis() {
     assert!((cubic.evaluate(0.5, 0)[0] - 3.0 * 0.0625 * 0.75).abs() < 1e-15);
     assert!(BSpline::polynomial(1, Vec::new(), 1.0).is_err());
     assert!(BSpline::polynomial(1, vec![0.0, 1.0], -1.0).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_new_knot_leaves_the_curve_as_it_is(spline in splines(3), share in 0.001..0.999) {
+        let (mut cut, first) = (spline.clone(), spline.knots()[0]);
+        cut.insert_knot(first + share * spline.duration()).unwrap();
+        prop_assert_eq!(cut.pieces().len(), spline.pieces().len() + 1);
+        for time in grid(first, first + spline.duration(), 40) {
+            assert_near(&cut.evaluate(time, 0), &spline.evaluate(time, 0), 1e-12);
+        }
+        for time in [first, first - 1.0, spline.knots()[spline.knots().len() - 1], f64::NAN] {
+            assert_refused(cut.insert_knot(time), "between two knots");
+        }
+    }
 }

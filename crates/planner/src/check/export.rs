@@ -15,7 +15,9 @@ use crate::{Cell, Certificate, Cycle, Event, Failure, State, Trajectory};
 /// The seconds are for moves so small that the rounding of their positions shows in the jerk.
 const FIRST_STRETCH: (f64, f64) = (1e-7, 1e-9);
 const MOST_STRETCH: (f64, f64) = (0.05, 0.01);
-/// Above degree 5, each piece is cut into at most this many.
+/// Above degree 5, each piece is cut into at least and at most this many. The least keeps the replay within
+/// microradians of the spline.
+const LEAST_PARTS: usize = 8;
 const MOST_PARTS: usize = 256;
 /// How far the last point may be from the spline's end: half of what a joint goal is met within.
 const MOST_DRIFT: f64 = 5e-7;
@@ -80,7 +82,7 @@ impl Cell {
         loop {
             let terms = terms.stretched(if duration > 0.0 { stretched.duration() / duration } else { 1.0 });
             let demands = Demands { start: Some(&ends[0]), goals: &[], is_result: true, terms: &terms };
-            let parts = if is_exact { 1 } else { MOST_PARTS.min(1 << (doublings / 2)) };
+            let parts = if is_exact { 1 } else { (1 << (doublings / 2)).clamp(LEAST_PARTS, MOST_PARTS) };
             let sampled = Points::at_knots(&stretched, parts).map_err(invalid)?;
             let mut refusal = Refusal::Other("it does not end where the trajectory does".into());
             for fade in &fades[..if start.is_moving() { fades.len() } else { 1 }] {

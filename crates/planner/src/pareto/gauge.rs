@@ -16,6 +16,9 @@ use crate::{Failure, Robot};
 /// The most that a joint travels in one slice, in radians, and the most slices that this makes of a piece.
 const SLICE_TRAVEL: f64 = 1.0;
 const MOST_SLICES: f64 = 8.0;
+/// A result's pieces are cut, with no change to the curve, where a joint travels farther than this. Whoever
+/// samples or integrates it piece by piece then sees all that happens.
+const PIECE_TRAVEL: f64 = 1.25;
 /// Within this of a limit, the bound on a joint's range is made tight.
 pub(super) const NEAR_RANGE: f64 = 0.05;
 /// The rounding of a position that rests on its limit.
@@ -23,7 +26,7 @@ const RANGE_ROUNDING: f64 = 2e-11;
 /// How far the robot moves between collision samples, in units of the cover's excess, and the most pairs
 /// of them in a slice.
 const SAMPLE_STEP: f64 = 12.0;
-const MOST_SAMPLE_PAIRS: f64 = 16.0;
+const MOST_SAMPLE_PAIRS: usize = 16;
 
 /// Part of a polynomial piece, and what was last measured over it.
 #[derive(Clone, Default)]
@@ -90,7 +93,7 @@ impl<'a> Gauge<'a> {
             let count = fineness * (travel / SLICE_TRAVEL).ceil().clamp(1.0, MOST_SLICES) as usize;
             let metres: f64 = layout.travel(span).zip(&robot.levers).map(|(way, lever)| way * lever).sum();
             let samples = metres / (SAMPLE_STEP * robot.model.cover_excess() * count as f64);
-            let sample_pairs = (samples / 2.0).ceil().max(2.0).min(MOST_SAMPLE_PAIRS) as usize;
+            let sample_pairs = ((samples / 2.0).ceil() as usize).clamp(2, MOST_SAMPLE_PAIRS);
             let part = |index: usize| [index as f64 / count as f64, 1.0 / count as f64];
             slices.extend((0..count).map(|index| Slice {
                 span,
@@ -130,7 +133,20 @@ impl<'a> Gauge<'a> {
     /// One lane's spline, before it was slowed, and when it passes each node.
     pub(super) fn spline(&self, lane: usize) -> Result<(BSpline, Vec<f64>), Failure> {
         let seconds: Vec<_> = self.seconds.iter().map(|span| span[lane]).collect();
-        Ok((self.interpolator.spline(lane).map_err(unsolved)?, Layout::clock(&seconds)))
+        let (mut spline, clock) =
+            (self.interpolator.spline(lane).map_err(unsolved)?, Layout::clock(&seconds));
+        for (span, ends) in clock.windows(2).enumerate() {
+            let parts = (self.layout.travel(span).fold(0.0, f64::max) / PIECE_TRAVEL).ceil().min(MOST_SLICES);
+            for part in 1..parts as usize {
+                // A cubic may have a knot about there already.
+                let time = ends[0] + (ends[1] - ends[0]) * part as f64 / parts;
+                if spline.knots().iter().all(|knot| (knot - time).abs() > (ends[1] - ends[0]) / (4.0 * parts))
+                {
+                    spline.insert_knot(time).map_err(unsolved)?;
+                }
+            }
+        }
+        Ok((spline, clock))
     }
 
     /// Scores the timings. Those that are too fast are slowed onto the limits, or else count as violations.

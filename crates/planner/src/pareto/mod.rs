@@ -15,6 +15,8 @@ mod poses;
 mod repair;
 mod request;
 mod search;
+mod seeds;
+mod select;
 mod slopes;
 
 use std::sync::Arc;
@@ -23,7 +25,7 @@ use hyperframes::Checker;
 use rayon::prelude::*;
 
 use crate::certificate::{Station, gravity_overload};
-use crate::failure::describe;
+use crate::failure::describe_at;
 use crate::ik::Target;
 use crate::limits::check_values;
 use crate::request::Deadline;
@@ -93,7 +95,7 @@ impl<'a> Job<'a> {
         let mut checker = self.checker([&rows[0], &rows[last]]);
         for (index, row) in rows.iter().enumerate() {
             if let Err(near) = checker.admit_end(row, index == 0 || index == last) {
-                return Err(Failure::Invalid(describe(&checker, near)).within(waypoint_name(index)));
+                return Err(Failure::Invalid(describe_at(&checker, near, row)).within(waypoint_name(index)));
             }
             if let Some(overload) = gravity_overload(self.robot, row) {
                 return Err(Failure::NoSolution(overload).within(waypoint_name(index)));

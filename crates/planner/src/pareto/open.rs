@@ -28,6 +28,7 @@ const LEAST_BATCHES: usize = 2;
 /// [`Encoding::Polynomial`], they are the three Bernstein coefficients of a quadratic along the way, which
 /// is added to those logarithms for a balanced timing.
 ///
+/// Times beyond their bounds are moved onto them.
 /// A timing that is too fast is scored as if slowed onto its limits. Ranges, collisions and
 /// `segment_seconds` are constraints, at samples. Batches run across SIMD lanes and rayon's threads.
 pub struct ParetoProblem<'a> {

@@ -16,6 +16,12 @@ const MOST_RADIUS: f64 = 0.25;
 /// A span's radius grows while it keeps its direction, and shrinks when it turns back.
 const GROWTH: f64 = 1.25;
 const SHRINKAGE: f64 = 0.5;
+/// The share of time by which a step may break a limit at first, and how that falls with each step.
+const FIRST_EXCESS: f64 = 0.1;
+const EXCESS_DECAY: f64 = 0.85;
+/// The weight of a step's roughness at first, and how it rises with each step that is cut back.
+const FIRST_STIFFNESS: f64 = 0.3;
+const STIFFENING: f64 = 3.0;
 /// The share of time by which limits are aimed short, so that the result needs no slowing.
 const AIM: f64 = 3e-5;
 /// The change in the relative cost, and the excess, that count as none.
@@ -38,14 +44,15 @@ pub(super) fn smoothly(gauge: &mut Gauge, ranges: &Ranges, weights: [f64; 3], st
 
 /// Sequential quadratic programming, for a sum whose best is on the limits.
 ///
-/// Every step is taken, and each span has a radius of its own. One verdict on a whole step would let the
-/// worst span of a long motion hold back all the others.
+/// A step is kept unless it breaks a limit by much, and each span has a radius of its own. A stricter verdict
+/// on a whole step would let the worst span of a long motion hold back all the others.
 pub(super) fn onto_limits(gauge: &mut Gauge, ranges: &Ranges, weights: [f64; 3], start: &[f64]) -> Timing {
     let _span = tracing::info_span!("polish onto limits").entered();
     let (mut measure, mut timing) = (Measure::new(gauge, ranges, weights, start, false), start.to_vec());
     let [mut gradient, mut last_step, mut radii] =
         [0.0, 0.0, FIRST_RADIUS].map(|value| vec![value; start.len()]);
     let (mut best, mut last_cost) = ((f64::INFINITY, timing.clone()), f64::INFINITY);
+    let (mut last_excess, mut tolerated, mut stiffness) = (f64::INFINITY, FIRST_EXCESS, FIRST_STIFFNESS);
     for _ in 0..MOST_STEPS {
         let cost = measure.evaluate(&timing, &mut gradient);
         let excess = measure.constraints.iter().fold(0.0, |most: f64, constraint| most.max(constraint.value));
@@ -56,24 +63,35 @@ pub(super) fn onto_limits(gauge: &mut Gauge, ranges: &Ranges, weights: [f64; 3],
         if !cost.is_finite() || excess == 0.0 && (cost - last_cost).abs() < SETTLED {
             break;
         }
+        tolerated *= EXCESS_DECAY;
+        if excess > tolerated.max(last_excess) {
+            let reach = SHRINKAGE * last_step.iter().fold(0.0, |most: f64, step| most.max(step.abs()));
+            for ((value, step), radius) in timing.iter_mut().zip(&mut last_step).zip(&mut radii) {
+                *value -= (1.0 - SHRINKAGE) * *step;
+                (*step, *radius) = (SHRINKAGE * *step, radius.min(reach));
+            }
+            stiffness *= STIFFENING;
+            continue;
+        }
         let reach = |span: usize| {
             [
                 (ranges.lower[span] - timing[span]).max(-radii[span]),
                 (ranges.upper[span] - timing[span]).min(radii[span]),
             ]
         };
-        let step = best_step(&measure, &gradient, &(0..start.len()).map(reach).collect::<Vec<_>>());
+        let step =
+            best_step(&measure, &gradient, &(0..start.len()).map(reach).collect::<Vec<_>>(), stiffness);
         for (span, (step, last)) in step.iter().zip(&last_step).enumerate() {
             timing[span] += step;
             radii[span] = (radii[span] * if step * last < 0.0 { SHRINKAGE } else { GROWTH }).min(MOST_RADIUS);
         }
-        (last_step, last_cost) = (step, cost);
+        (last_step, last_cost, last_excess) = (step, cost, excess);
     }
     best.1
 }
 
 /// Solves the quadratic program, in which each span's step is between the two ends of its `reach`.
-fn best_step(measure: &Measure, gradient: &[f64], reach: &[[f64; 2]]) -> Vec<f64> {
+fn best_step(measure: &Measure, gradient: &[f64], reach: &[[f64; 2]], stiffness: f64) -> Vec<f64> {
     let (mut program, width) = (Program::default(), STRIDE.min(reach.len()));
     for (span, (cost, &[down, up])) in measure.span_costs().into_iter().zip(reach).enumerate() {
         // A span's cost is about in proportion to the exponential of its variable, and so is its own curvature.
@@ -82,6 +100,10 @@ fn best_step(measure: &Measure, gradient: &[f64], reach: &[[f64; 2]]) -> Vec<f64
             .map(|(value, slope)| program.row(span, 1, value, [slope]));
         program.squares.push(square);
         program.bounds.extend([(low, PRICES[1]), (high, PRICES[1])]);
+    }
+    for (first, slopes) in measure.roughness(stiffness) {
+        let row = program.row(first, 1, 0.0, slopes);
+        program.squares.push(row);
     }
     for constraint in &measure.constraints {
         let (slopes, value) = (&constraint.slopes[..width], constraint.value + AIM);

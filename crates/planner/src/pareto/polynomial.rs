@@ -115,7 +115,7 @@ impl<S: Simd, const TERMS: usize> Polynomial<S, TERMS> {
         let (mut least, mut most) = (self.0[0], self.0[0]);
         for pass in 1..TERMS {
             for index in (pass..TERMS).rev() {
-                self.0[index] = self.0[index] + self.0[index - 1];
+                self.0[index] += self.0[index - 1];
             }
             (least, most) = (least.min(self.0[pass]), most.max(self.0[pass]));
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hyperframes::{Checker, Clearance, Segment};
 
 use super::gauge::Gauge;
-use super::guess::{Ranges, Timing, first_timing};
+use super::guess::{Ranges, Timing, blend, first_timing};
 use super::layout::{Layout, Node, room};
 use super::member::Candidate;
 use super::{Job, polish, segment_name, unsolved, waypoint_name};
@@ -97,7 +97,7 @@ impl Job<'_> {
     fn is_passable(&self, checker: &mut Checker, layout: &Layout, span: usize) -> bool {
         let (from, to) = (&layout.nodes[span].joints, &layout.nodes[span + 1].joints);
         let mut places =
-            (1..GRAVITY_SAMPLES).map(|step| between(from, to, f64::from(step) / f64::from(GRAVITY_SAMPLES)));
+            (1..GRAVITY_SAMPLES).map(|step| blend(from, to, f64::from(step) / f64::from(GRAVITY_SAMPLES)));
         checker.prove(&Segment(from, to), &mut Clearance::within(0.0, 0.0)).is_ok()
             && places.all(|q| gravity_overload(self.robot, &q).is_none())
     }
@@ -136,7 +136,7 @@ impl Job<'_> {
                 corners
             }
             Trouble::Barred if from.halvings < MOST_HALVINGS && !is_hurried => {
-                let middle = between(&from.joints, to, 0.5);
+                let middle = blend(&from.joints, to, 0.5);
                 layout.nodes[span].halvings += 1;
                 vec![middle]
             }
@@ -158,10 +158,6 @@ impl Job<'_> {
 pub(super) fn span_of(refusal: &Refusal, candidate: &Candidate, clock: &[f64]) -> usize {
     let time = refusal.time().unwrap_or(0.0) * clock[clock.len() - 1] / candidate.spline.duration();
     clock[1..clock.len() - 1].partition_point(|&passed| passed <= time)
-}
-
-fn between(from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
-    from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
 }
 
 /// What is wrong with the first lane's timing, by span.

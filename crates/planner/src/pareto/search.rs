@@ -1,4 +1,4 @@
-//! From a posed problem to certified members: the ends by local search, and the rest by NSGA-II.
+//! From a posed problem to certified members, by NSGA-II.
 
 use std::ops::ControlFlow;
 
@@ -7,16 +7,15 @@ use nsga2::{Nsga2, Nsga2Settings};
 use rayon::prelude::*;
 
 use super::gauge::Score;
-use super::guess::Timing;
+use super::guess::{Timing, blend};
 use super::member::Candidate;
 use super::repair::span_of;
-use super::{FrontMember, ParetoProblem, polish, unsolved};
+use super::select::select;
+use super::{FrontMember, ParetoProblem, unsolved};
 use crate::Failure;
 use crate::certificate::Refusal;
 use crate::request::Deadline;
 
-/// The share of the first population that lies between the polished timings. The rest is a Latin hypercube.
-const SEEDED_SHARE: f64 = 0.75;
 /// How often search resumes because members collided where nothing was watched, and for what share of the
 /// generations each time.
 const MOST_RESUMPTIONS: usize = 3;
@@ -35,27 +34,13 @@ struct Scored {
 /// A candidate, and when it passed each node before it was slowed.
 type Timed = (Candidate, Vec<f64>);
 
-fn blend(from: &[f64], to: &[f64], share: f64) -> Timing {
-    from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
-}
-
-fn duration(timing: &[f64]) -> f64 {
-    timing.iter().map(|span| span.exp()).sum()
-}
-
 impl ParetoProblem<'_> {
     pub(super) fn solve(mut self, deadline: &mut Deadline) -> Result<Vec<FrontMember>, Failure> {
         let (population, seed) = (self.job.request.population, self.job.request.seed);
-        let mut ends = vec![self.fastest.clone()];
-        for &axis in &self.axes()[1..] {
-            let start = if axis == 2 {
-                self.ranges.scaled(&self.balanced, self.slack())
-            } else {
-                self.fastest.clone()
-            };
-            ends.push(if deadline.has_passed() { start } else { self.polish(axis, &start) });
-        }
-        let mut starts: Vec<_> = self.seeds(&ends).iter().flat_map(|timing| self.encode(timing)).collect();
+        let ends = self.ends(deadline);
+        let seeds = self.seeds(&ends, deadline);
+        let mut starts: Vec<_> =
+            seeds.iter().take(population).flat_map(|timing| self.encode(timing)).collect();
         self.watch_where_any_collides(&ends);
         let mut solver = Nsga2::new(Nsga2Settings { population, seed, ..Nsga2Settings::default() });
         let (mut generations, mut resumptions) = (self.job.request.generations - 1, 0);
@@ -73,7 +58,7 @@ impl ParetoProblem<'_> {
                 .map_err(unsolved)?;
             drop(span);
             let evolved = solver.population().iter().map(|individual| self.decode(individual.x));
-            let timings = evolved.chain(ends.iter().cloned()).chain([self.balanced.clone()]).collect();
+            let timings = evolved.chain(seeds.iter().cloned()).collect();
             let mut scored = self.score(timings);
             self.polish_ends(&ends, &mut scored, deadline);
             let (members, collisions) = self.prove_best(&scored)?;
@@ -89,33 +74,6 @@ impl ParetoProblem<'_> {
             starts = [solver.population().points(), &self.first_guess()].concat();
             (generations, resumptions) = (self.job.request.generations / RESUMED_SHARE, resumptions + 1);
         }
-    }
-
-    /// How much slower the balanced timing can be before a span is at its upper bound.
-    fn slack(&self) -> f64 {
-        let room = self.ranges.upper.iter().zip(&self.balanced).map(|(upper, own)| upper - own);
-        room.fold(f64::INFINITY, f64::min).exp()
-    }
-
-    fn polish(&mut self, axis: usize, start: &[f64]) -> Timing {
-        let weights = std::array::from_fn(|other| f64::from(other == axis));
-        let method = if axis == 2 { polish::smoothly } else { polish::onto_limits };
-        method(&mut self.fine, &self.ranges, weights, start)
-    }
-
-    /// Timings along the way from the fastest, through the balanced one at every pace, to the smoothest.
-    fn seeds(&self, ends: &[Timing]) -> Vec<Timing> {
-        let (slowest, smoothest) = (self.ranges.scaled(&self.balanced, self.slack()), &ends[ends.len() - 1]);
-        let stages = [&self.fastest, &self.balanced, &slowest, smoothest];
-        let lengths =
-            [0, 1, 2].map(|stage| (duration(stages[stage + 1]) / duration(stages[stage])).ln().abs() + 1e-9);
-        let count = SEEDED_SHARE * self.job.request.population as f64 / lengths.iter().sum::<f64>();
-        let along = (0..3).flat_map(|stage| {
-            let steps = (count * lengths[stage]) as usize;
-            (1..steps).map(move |step| blend(stages[stage], stages[stage + 1], step as f64 / steps as f64))
-        });
-        let seeds = [self.balanced.clone()].into_iter().chain(ends.iter().cloned()).chain(along);
-        seeds.take(self.job.request.population).collect()
     }
 
     fn watch_where_any_collides(&mut self, timings: &[Timing]) {
@@ -179,13 +137,10 @@ impl ParetoProblem<'_> {
     fn prove_best(&mut self, scored: &[Scored]) -> Result<(Vec<FrontMember>, Vec<usize>), Failure> {
         let _span = tracing::info_span!("prove members").entered();
         let feasible: Vec<_> = scored.iter().filter(|one| one.score.violation == 0.0).collect();
-        let objectives =
-            |rows: &[&Scored]| rows.iter().flat_map(|one| one.score.objectives).collect::<Vec<_>>();
-        let front = nsga2::non_dominated(&objectives(&feasible), 3).map_err(unsolved)?;
-        let front: Vec<_> = front.into_iter().map(|row| feasible[row]).collect();
-        let kept = nsga2::thin(&objectives(&front), 3, self.job.request.population).map_err(unsolved)?;
-        let candidates =
-            self.candidates(&kept.into_iter().map(|row| &front[row].timing).collect::<Vec<_>>(), true)?;
+        let objectives: Vec<_> = feasible.iter().map(|one| one.score.objectives).collect();
+        let kept = select(&objectives, self.job.request.population).map_err(unsolved)?;
+        let timings: Vec<_> = kept.into_iter().map(|row| &feasible[row].timing).collect();
+        let candidates = self.candidates(&timings, true)?;
         let (job, ends) = (&*self.job, self.layout.ends());
         let prove = |checker: &mut _, (mut candidate, clock): Timed| {
             job.prove_slowing(checker, &mut candidate).map_err(|refusal| {

@@ -3,6 +3,7 @@
 //! Slopes come from differences, with a different change in each lane. A span's time matters little to
 //! spans that are far from it, so many are changed at once and the work stays linear in their number.
 
+use curves::Band;
 use lanes::{WIDE_LANES, WideBlock};
 use problem::{Bounds, Objective};
 
@@ -11,7 +12,8 @@ use super::guess::Ranges;
 
 /// Spans this far apart are changed together. With the unchanged timing, they fill four sets of lanes.
 pub(super) const STRIDE: usize = 31;
-const DIFFERENCE: f64 = 1e-6;
+/// Jerk is so sensitive to the times between dense points that a larger change would not be linear.
+const DIFFERENCE: f64 = 2e-8;
 /// For each joint and slice: velocity, acceleration, jerk, effort and range.
 const KINDS: usize = 5;
 /// The power of time that each of the first four falls with.
@@ -22,6 +24,8 @@ const NEAR_SHARE: f64 = 0.6;
 const RANGE_WEIGHT: f64 = 10.0;
 /// How far inside its range a penalty keeps a joint, where it can.
 const RANGE_PAD: f64 = 5e-3;
+/// The weight of roughness in the preconditioner.
+const STIFFNESS: f64 = 0.2;
 /// The weight of a squared excess, for a motion of one span.
 const PENALTY: f64 = 30.0;
 
@@ -90,6 +94,25 @@ impl<'g, 'a> Measure<'g, 'a> {
         costs
     }
 
+    /// How much a step changes the jerk, as a share of its mean: rows of slopes in three spans from each
+    /// index on, whose squares are to be summed.
+    ///
+    /// A step is a change of pace, so jerk changes by the speed times the step's second derivative in time.
+    /// Between dense points that dwarfs all else, and only smooth steps are of any use.
+    pub(super) fn roughness(&self, weight: f64) -> impl Iterator<Item = (usize, [f64; 3])> {
+        let (layout, seconds) = (&self.gauge.layout, |span: usize| self.gauge.seconds[span][0]);
+        let jerk: f64 = self.gauge.slices.iter().map(|slice| slice.sums[2][0]).sum();
+        let speed = move |span| layout.travel(span).map(|way| way * way).sum::<f64>().sqrt() / seconds(span);
+        let moving = (0..layout.spans().saturating_sub(2))
+            .filter(|&first| !(layout.nodes[first + 1].is_stop || layout.nodes[first + 2].is_stop));
+        moving.map(move |first| {
+            let [before, after] = [first, first + 1].map(|span| (seconds(span) + seconds(span + 1)) / 2.0);
+            let slowest = (first..first + 3).map(speed).fold(f64::INFINITY, f64::min);
+            let size = slowest * (2.0 * weight / (jerk * (before + after))).sqrt();
+            (first, [size / before, -size / before - size / after, size / after])
+        })
+    }
+
     fn slice_cost(&self, slice: usize) -> WideBlock {
         let (sums, dof) = (&self.gauge.slices[slice].sums, self.gauge.robot.dof());
         let mut cost =
@@ -131,6 +154,20 @@ impl Objective for Measure<'_, '_> {
 
     fn bounds(&self) -> Option<Bounds<'_>> {
         Some(self.ranges.bounds())
+    }
+
+    fn precondition(&mut self, vector: &mut [f64]) -> bool {
+        let (mut metric, costs) = (Band::zeros(vector.len(), 3), self.span_costs());
+        let (total, seconds) = (costs.iter().sum::<f64>(), &self.gauge.seconds);
+        let duration: f64 = seconds.iter().map(|span| span[0]).sum();
+        for (span, cost) in costs.iter().enumerate() {
+            metric.add_outer(span, 1, &[1.0], cost / total + seconds[span][0] / duration);
+        }
+        self.roughness(STIFFNESS).for_each(|(first, slopes)| metric.add_outer(first, 1, &slopes, 1.0));
+        metric.factor();
+        metric.forward(vector);
+        metric.backward(vector);
+        true
     }
 
     fn evaluate(&mut self, x: &[f64], gradient: &mut [f64]) -> f64 {

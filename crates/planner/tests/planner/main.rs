@@ -6,6 +6,7 @@ mod files;
 mod files_batch;
 mod follow;
 mod ik;
+mod pareto;
 mod plan;
 mod programs;
 mod terms;

@@ -37,12 +37,12 @@ const URDF: &str = r#"<robot name="pendulum">
   </joint>
 </robot>"#;
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
 
 /// `limits` are the entries of that table. The margin is 5 mm.
-fn cell(limits: &str, objects: impl IntoIterator<Item = Object>) -> Cell {
+pub fn cell(limits: &str, objects: impl IntoIterator<Item = Object>) -> Cell {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("arm.urdf"), URDF).unwrap();
     fs::write(folder.path().join("arm.toml"), format!("urdf = 'arm.urdf'\nlimits = {{ {limits} }}")).unwrap();

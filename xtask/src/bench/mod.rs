@@ -9,6 +9,7 @@ mod ik;
 mod kernels;
 mod nsga2;
 mod obstacles;
+pub mod pareto;
 mod peers;
 mod planning;
 mod processes;
@@ -191,6 +192,12 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
         ));
     }
     all.push(("nsga2/growth".into(), Box::new(nsga2::growth)));
+    all.push(("pareto/inspection".into(), Box::new(pareto::example)));
+    for (folder, task) in pareto::TASKS.into_iter().filter_map(|task| Some((pareto::folder()?, task))) {
+        let measure = move |session: &mut Session, name: &str| pareto::recorded(session, name, &folder, task);
+        all.push((format!("pareto/{task}"), Box::new(measure)));
+    }
+    all.push(("pareto/growth".into(), Box::new(pareto::growth)));
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));

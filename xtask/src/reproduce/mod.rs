@@ -4,6 +4,7 @@
 
 mod blade;
 mod collision_free_ik;
+mod front;
 mod ik_solvers;
 mod runs;
 mod seeding;
@@ -20,12 +21,13 @@ use crate::table::Table;
 
 type Measure = fn(&mut Report) -> Result<()>;
 
-const EXPERIMENTS: [(&str, Measure); 5] = [
+const EXPERIMENTS: [(&str, Measure); 6] = [
     ("ik-solvers", ik_solvers::measure),
     ("collision-free-ik", collision_free_ik::measure),
     ("trajectory-solvers", trajectory_solvers::measure),
     ("seeding", seeding::measure),
     ("blade", blade::measure),
+    ("front", front::measure),
 ];
 
 #[derive(clap::Args)]

@@ -12,6 +12,7 @@ use report::Entry;
 use tasks::{MeshSpec, ObjectSpec, ShapeSpec, State};
 
 use crate::arrays::{Array, Given, Rows, array, poses};
+use crate::frames::Frames;
 use crate::task::{Task, part};
 use crate::threads::{lock, on_pool, run};
 use crate::{invalid, raise};
@@ -114,6 +115,14 @@ impl Cell {
     fn report(&self, py: Python) -> PyResult<String> {
         let workcell = self.now();
         on_pool(py, move |_| Entry::of_cell(workcell.cell()).with_notes(workcell.warnings()).html())
+    }
+
+    fn frames(&self) -> Option<Frames> {
+        self.now().cell().frames().cloned().map(Frames)
+    }
+
+    fn set_frames(&self, frames: Option<&Frames>) -> PyResult<()> {
+        self.edit_here(|workcell| workcell.set_frames(frames.map(|frames| frames.0.clone())))
     }
 
     fn joint_names(&self) -> Vec<String> {

@@ -4,6 +4,7 @@
 mod answer;
 mod arrays;
 mod cell;
+mod frames;
 mod json;
 mod motion;
 mod runner;
@@ -49,6 +50,7 @@ mod _core {
         arrays::{matrices_to_poses, poses_to_matrices},
         cell::Cell,
         example_files,
+        frames::Frames,
         motion::Spline,
         runner::Runner,
         task::{Task, TaskFile},

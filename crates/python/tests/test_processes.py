@@ -118,6 +118,8 @@ def every_call(cell: Cell) -> list[Any]:
         *cell.plan_batch(states[:4], states[4:8]),
     ]
     cell.attach("part", cycle.end)
+    cell.build_frames(lessons=4, most_frames=4)
+    results.append(cell.plan("ready", RIGHT))
     answers = [
         cell.clearance(states),
         cell.collides(states[:3]),

@@ -14,7 +14,7 @@ use super::moveit::Frames;
 use super::scene::{Read, Shapes};
 use super::{Job, LoadedRobot, Overrides, Runner, held, invalid, invalid_at};
 use crate::limits::check_values;
-use crate::{Cell, Failure};
+use crate::{Cell, Failure, FrameLibrary};
 
 /// A [`Cell`] with what its files said, such as the SRDF's states. [`Runner::in_cell`] answers tasks in it.
 /// An edit that fails leaves it as it was.
@@ -175,6 +175,13 @@ impl Workcell {
     /// As [`Cell::set_locked`].
     pub fn set_locked(&mut self, values: &BTreeMap<String, f64>) -> Result<(), Failure> {
         self.cell.set_locked(values).map(|()| self.follow_robot())
+    }
+
+    /// Plans with a library from now on, as it is, or with none. One for another robot is refused.
+    pub fn set_frames(&mut self, library: Option<Arc<FrameLibrary>>) -> Result<(), Failure> {
+        library.iter().try_for_each(|library| library.check_robot(&self.cell.robot.model))?;
+        self.cell.frames = library;
+        Ok(())
     }
 
     /// The same workcell with the cell that a program leaves: see [`Cycle::last_cell`](crate::Cycle::last_cell).

@@ -14,6 +14,7 @@ from elbowroom._batch import Batch
 from elbowroom._cell import Cell
 from elbowroom._core import VERSION, Spline
 from elbowroom._errors import ElbowroomWarning, Error, InvalidInput, NoSolution
+from elbowroom._frames import FrameLibrary
 from elbowroom._motions import Adapted, Followed, Front, FrontMember, Trajectory
 from elbowroom._results import IkSolutions, JointPath, Result, Verdict
 from elbowroom._run import run, run_batch, set_threads, task_schema, write_example
@@ -29,6 +30,7 @@ __all__ = [
     "ElbowroomWarning",
     "Error",
     "Followed",
+    "FrameLibrary",
     "Front",
     "FrontMember",
     "IkSolutions",

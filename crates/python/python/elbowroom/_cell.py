@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from elbowroom import _core, _spelling
 from elbowroom._batch import Batch
 from elbowroom._errors import warn
+from elbowroom._frames import FrameLibrary
 from elbowroom._motions import Adapted, Followed, Front, Trajectory
 from elbowroom._results import IkSolutions, JointPath, Motion, Question, R, Verdict, write_page
 from elbowroom._run import Job, all_tasks, answer_all, job_of, one_task
@@ -29,6 +30,10 @@ if TYPE_CHECKING:
 def _prepared(saved: bytes) -> _core.Cell:
     """A worker that is sent the same cell with every task prepares it once."""
     return _core.Cell.from_bytes(saved)
+
+
+def _hints(starts: Any, goals: Any) -> list[_core.Task]:
+    return [] if starts is None and goals is None else all_tasks(_spelling.batch(goals, {"start": starts}))
 
 
 class Cell(Queries, Edits):
@@ -234,3 +239,44 @@ class Cell(Queries, Edits):
         given = all_tasks(tasks)
         name = job or job_of(given)
         return Batch(answer_all(name, _core.Runner(name, self._core), given), len(self.joint_names))
+
+    @property
+    def frames(self) -> FrameLibrary | None:
+        """The library that it plans with."""
+        core = self._core.frames()
+        return FrameLibrary(core) if core else None
+
+    def build_frames(
+        self,
+        starts: k.State | Sequence[k.State] | None = None,
+        goals: k.Goal | None = None,
+        *,
+        lessons: int | None = None,
+        most_frames: int | None = None,
+        normals: Literal["pca", "gradient"] | None = None,
+        fix: tuple[str, float] | None = None,
+        seed: int = 0,
+    ) -> FrameLibrary:
+        """Builds a frame library for this cell, on all threads, and plans with it from now on.
+
+        `starts` and `goals`, as for `plan_batch`, are hints of what will be asked. `lessons` is how many
+        routes to learn for each limb, and `fix` a redundant joint and the value that it keeps during search.
+        """
+        core = _core.Frames.build(self._core, _hints(starts, goals), lessons, most_frames, normals, fix, seed)
+        self._core.set_frames(core)
+        return FrameLibrary(core)
+
+    def use_frames(
+        self,
+        library: FrameLibrary | FileName | None,
+        starts: k.State | Sequence[k.State] | None = None,
+        goals: k.Goal | None = None,
+    ) -> None:
+        """Plans with a library from now on, or with none. It is first updated for this scene and any hints.
+
+        It stays through later edits. Results stay safe, but it helps less the more has changed, until this
+        is called again. `frames` has the updated library.
+        """
+        if library is not None and not isinstance(library, FrameLibrary):
+            library = FrameLibrary.load(library)
+        self._core.set_frames(library._core.updated(self._core, _hints(starts, goals)) if library else None)

@@ -14,7 +14,7 @@ use kin::{Tree, TreeOptions};
 use super::inspect::Provenance;
 use super::states::NamedStates;
 use super::{LoadedRobot, Workcell, invalid, invalid_at};
-use crate::{Cell, Failure, Limits, Member, Robot, RobotParts};
+use crate::{Cell, Failure, FrameLibrary, Limits, Member, Robot, RobotParts};
 use plain::{Meshes, Plain, plain_structs};
 
 /// The layout is that of one version.
@@ -57,7 +57,8 @@ plain_structs! {
 }
 
 impl Workcell {
-    /// The robot, the scene and every edit, with meshes and clouds. Equal workcells give equal bytes.
+    /// The robot, the scene and every edit, with meshes, clouds and any frame library.
+    /// Equal workcells give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (robot, now, scene) = (&self.prepared.robot, self.cell.robot(), self.cell.scene());
         let touch = (0..).map(|index| scene.touch(index).to_vec());
@@ -81,7 +82,9 @@ impl Workcell {
             (mesh.vertices().iter().map(|&Vec3 { x, y, z }| [x, y, z]).collect(), mesh.triangles().to_vec())
         };
         let meshes: Vec<MeshData> = meshes.list.iter().map(flatten).collect();
-        postcard::to_extend(&(meshes, data), HEADER.as_bytes().to_vec()).expect("every list knows its length")
+        let frames = self.cell.frames().map(|library| library.to_bytes());
+        postcard::to_extend(&(meshes, data, frames), HEADER.as_bytes().to_vec())
+            .expect("every list knows its length")
     }
 
     /// The reverse of [`to_bytes`](Self::to_bytes), for bytes of the same version.
@@ -93,7 +96,8 @@ impl Workcell {
     }
 
     fn restore(body: &[u8]) -> Result<Self, Failure> {
-        let (meshes, data): (Vec<MeshData>, _) = postcard::from_bytes(body).map_err(invalid)?;
+        let (meshes, data, frames): (Vec<MeshData>, _, Option<&[u8]>) =
+            postcard::from_bytes(body).map_err(invalid)?;
         let restore = |(vertices, triangles): MeshData| {
             let vertices = vertices.into_iter().map(|[x, y, z]| Vec3::new(x, y, z)).collect();
             Mesh::new(vertices, triangles).map(Arc::new).map_err(invalid)
@@ -115,7 +119,9 @@ impl Workcell {
         }
         masses.iter().try_for_each(|(name, &mass)| cell.set_mass(name, mass))?;
         let prepared = LoadedRobot { robot, warnings: Vec::new(), states: NamedStates(states), provenance };
-        Ok(Self::new(Arc::new(prepared), cell))
+        let mut workcell = Self::new(Arc::new(prepared), cell);
+        workcell.set_frames(frames.map(FrameLibrary::from_bytes).transpose()?.map(Arc::new))?;
+        Ok(workcell)
     }
 }
 

@@ -2,12 +2,6 @@
 
 const FOCAL = 1 / Math.tan((32 / 2) * (Math.PI / 180));
 
-/** The axes of something that looks back along a bearing: right, up, and toward itself. */
-function axesOf(azimuth, elevation) {
-  const [x, y, level, z] = [Math.cos(azimuth), Math.sin(azimuth), Math.cos(elevation), Math.sin(elevation)];
-  return [[-y, x, 0], [-x * z, -y * z, level], [x * level, y * level, z]];
-}
-
 /** A matrix by columns. Each row is the factor times the distance along an axis from `origin`, plus a constant. */
 function matrixOf(origin, rows) {
   const full = rows.map(([axis, factor, constant]) => [...axis.map((part) => factor * part), constant - factor * dot(axis, origin)]);
@@ -52,7 +46,7 @@ class Camera {
 
   reset() {
     const { centre, radius, azimuth } = this.home;
-    Object.assign(this, { centre, azimuth, elevation: 0.42, distance: FOCAL * radius });
+    Object.assign(this, { centre, azimuth, elevation: ELEVATION, distance: FOCAL * radius });
     this.onChange();
   }
 
@@ -81,8 +75,8 @@ class Camera {
     const eye = plus(this.centre, back, this.distance);
     const [near, far] = [0.03 * this.distance, 10 * this.distance + 30 * this.home.radius];
     const zoom = FOCAL * Math.min(width, height);
-    const [sunRight, sunUp, sun] = axesOf(this.home.azimuth + 0.7, 1.0);
-    const lit = 1.8 * this.home.radius;
+    const [sunRight, sunUp, sun] = axesOf(this.home.azimuth - 0.5, 0.9);
+    const lit = 2 * this.home.radius;
     return {
       eye,
       sun,

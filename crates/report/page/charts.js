@@ -3,10 +3,10 @@
 const MARGIN = { l: 44, r: 8, t: 4, b: 22 };
 const [INK, LIMIT_COLOUR] = ["#66717f", "#c9282d"];
 
-/** Adds a titled chart. `readout` is for text that changes as the motion plays. */
+/** Adds a titled chart, which follows the size of its element. */
 function addChart(parent, title, unit, traces, { xaxis, yaxis, ...layout } = {}) {
-  const [plot, readout] = [element("div", { className: "plot" }), faint()];
-  const heading = element("h2", {}, title, " ", faint(unit), " ", readout);
+  const plot = element("div", { className: "plot" });
+  const heading = element("h2", {}, title, " ", faint(unit));
   const chart = element("div", { className: "chart" }, heading, plot);
   parent.append(chart);
   const axis = { gridcolor: "#edf0f4", zerolinecolor: "#d5dae2", automargin: false };
@@ -15,9 +15,11 @@ function addChart(parent, title, unit, traces, { xaxis, yaxis, ...layout } = {})
     plot,
     traces,
     { margin: MARGIN, font, showlegend: false, hovermode: false, xaxis: { ...axis, ...xaxis }, yaxis: { ...axis, ...yaxis }, ...layout },
-    { displayModeBar: false, responsive: true, showTips: false, doubleClick: "reset" },
+    { displayModeBar: false, showTips: false, doubleClick: "reset" },
   );
-  return { chart, plot, readout };
+  // A chart that has been purged has no layout.
+  new ResizeObserver(() => plot.layout && plot.clientWidth && Plotly.Plots.resize(plot)).observe(plot);
+  return { chart, plot, heading };
 }
 
 function clearCharts(parent) {
@@ -25,6 +27,7 @@ function clearCharts(parent) {
   parent.replaceChildren();
 }
 
+const keyOf = (colour, text) => element("small", { className: "faint key" }, swatch(colour), text);
 const curve = (x, y, color, line) => ({ x: [...x], y: [...y], mode: "lines", line: { color, width: 1.5, ...line } });
 const limitLine = (end, level, colour = LIMIT_COLOUR) => curve([0, end], [level, level], colour, { width: 1, dash: "4px,3px" });
 
@@ -44,8 +47,8 @@ function showConvergence({ convergence = [] }) {
     marker: { size: 6, color: convergence.map(({ source }) => colours[source]) },
   }];
   const layout = { hovermode: "closest", xaxis: { range: [-0.5, convergence.length - 0.5] } };
-  const { readout } = addChart(parent, "Objective", "by step", history(({ objective }) => objective), layout);
-  for (const source of new Set(convergence.map(({ source }) => source))) readout.append(" ", swatch(colours[source]), source, " ");
+  const { heading } = addChart(parent, "Objective", "by step", history(({ objective }) => objective), layout);
+  for (const source of new Set(convergence.map(({ source }) => source))) heading.append(keyOf(colours[source], source));
   const violations = history(({ violation }) => (violation === null ? null : 100 * violation));
   addChart(parent, "Constraint violation", "% of the tolerance or limit, by step", violations, layout);
 }

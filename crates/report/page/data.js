@@ -42,6 +42,11 @@ function columnOf(times, table, column) {
   return Array.from(times, (_, row) => table[row * width + column]);
 }
 
+function rowsOf(table, width) {
+  return Array.from({ length: table.length / width }, (_, row) => [...table.subarray(width * row, width * (row + 1))]);
+}
+
+const partsOf = (stage) => stage.parts.map((index) => report.world.parts[index]);
 const endOf = (clip) => clip.times.at(-1);
 const moves = (clip) => clip.times.length > 1;
 const stageAt = (clip, time) =>

@@ -3,6 +3,8 @@
 /** What is shown. `pair` is the names that are highlighted. */
 const shown = { task: null, clip: null, pair: null, ringMember: null, updateJoints: null };
 
+const VIEW_OPTIONS = ["see-through", "cover", "frames", "graph"];
+
 const redraw = () => player.redraw();
 const player = new Player(drawFrame);
 const view = new View(byId("canvas"), redraw);
@@ -11,7 +13,8 @@ const markTask = showBatch(report.batch, showTask);
 
 function drawFrame(time) {
   const { clip, pair } = shown;
-  const options = { pair, seeThrough: byId("see-through").checked, cover: byId("cover").checked };
+  const [seeThrough, cover, frames, graph] = VIEW_OPTIONS.map((id) => byId(id).checked);
+  const options = { pair, seeThrough, cover, frames, graph };
   view.draw(time, rowAt(clip.times, clip.position, time), options);
   plots.draw(time);
   shown.updateJoints(time);
@@ -57,18 +60,20 @@ function showTask(index) {
   if (task.clips.length === 0) return;
   fill("clips", ...task.clips.map(({ label }, value) => element("option", { value }, label)));
   byId("clips").hidden = task.clips.length === 1;
-  byId("cover-option").hidden = !task.cover;
-  byId("clear-option").hidden = Boolean(task.cover);
-  byId("see-through").checked = task.status !== "ok";
+  const offered = [!task.cover, task.cover, task.library, task.library];
+  VIEW_OPTIONS.forEach((id, at) => (byId(id).parentElement.hidden = !offered[at]));
   showCover(task, (name) => highlight([name]));
   showConvergence(task);
-  shown.ringMember = showFront(task, showClip);
+  shown.ringMember = showFront(task, (member) => {
+    showClip(member);
+    player.play(true);
+  });
   showClip(task.chosen);
 }
 
 document.title = `${report.title} · Elbowroom`;
 byId("clips").onchange = (event) => showClip(Number(event.target.value));
-byId("cover").onchange = byId("see-through").onchange = redraw;
+VIEW_OPTIONS.forEach((id) => (byId(id).onchange = redraw));
 byId("reset-view").onclick = () => view.camera.reset();
 if (report.tasks.length > 0) {
   showTask(0);

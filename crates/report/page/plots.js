@@ -35,9 +35,10 @@ class Plots {
   /** `describe` gives the readout at a time. */
   add(title, unit, traces, yaxis, describe) {
     const xaxis = { range: [...this.range], ticksuffix: this.clip.isTimed ? " s" : "", nticks: 7, zeroline: false };
-    const { chart, plot, readout } = addChart(byId("time-plots"), title, unit, traces, { xaxis, yaxis: { fixedrange: true, ...yaxis } });
+    const { chart, plot, heading } = addChart(byId("time-plots"), title, unit, traces, { xaxis, yaxis: { fixedrange: true, ...yaxis } });
+    const readout = element("div", { className: "readout" });
     const made = { plot, readout, describe, cursor: element("div", { className: "cursor" }), width: 0 };
-    chart.append(made.cursor);
+    chart.append(made.cursor, readout);
     this.charts.push(made);
     new ResizeObserver(() => {
       made.width = plot.clientWidth - MARGIN.l - MARGIN.r;
@@ -48,6 +49,7 @@ class Plots {
       this.onSeek(this.range[0] + share * (this.range[1] - this.range[0]));
     };
     plot.on("plotly_relayout", () => this.zoom(plot.layout.xaxis.range));
+    return heading;
   }
 
   zoom(range) {
@@ -83,15 +85,15 @@ class Plots {
     const { times } = this.clip;
     const describe = (time) => {
       const [error] = rowAt(times, values, time);
-      return isNaN(error) ? "" : `· ${error.toFixed(3)} of ${tolerance.toFixed(3)}`;
+      return isNaN(error) ? "" : `${error.toFixed(3)} ${unit}`;
     };
-    this.add(title, unit, [limitLine(times.at(-1), tolerance), curve(times, values, "#1c2430")], { rangemode: "tozero" }, describe);
+    this.add(title, unit, [limitLine(times.at(-1), tolerance), curve(times, values, "#1c2430")], { range: [0, 1.2 * tolerance] }, describe);
   }
 
   addClearance() {
     const { times, horizon, pairs, scene, links } = this.clip.gaps;
     const millimetres = (values) => values.map((value) => 1000 * value);
-    const kinds = [[scene, "#1c2430"], [links, "#a3adba"]].filter(([{ distance }]) => !distance.every(isNaN));
+    const kinds = [[scene, "#1c2430", "scene"], [links, "#a3adba", "links"]].filter(([{ distance }]) => !distance.every(isNaN));
     const traces = kinds.flatMap(([{ distance, margin }, colour]) => [
       curve(times, millimetres(margin), LIMIT_COLOUR, { width: 1, dash: "4px,3px", shape: "hv" }),
       curve(times, millimetres(distance), colour),
@@ -100,9 +102,12 @@ class Plots {
       const at = sampleAt(times, time);
       const room = ({ distance, margin }) => distance[at] - margin[at];
       const [nearest] = [scene, links].filter((kind) => !isNaN(room(kind))).sort((a, b) => room(a) - room(b));
-      return nearest ? `· ${(1000 * nearest.distance[at]).toFixed(1)}, ${pairs[nearest.pair[at]].join(" to ")}` : `· over ${1000 * horizon}`;
+      return nearest ? `${(1000 * nearest.distance[at]).toFixed(1)} mm, ${pairs[nearest.pair[at]].join(" to ")}` : `over ${1000 * horizon} mm`;
     };
-    this.add("Clearance", "mm", traces, kinds.length ? { rangemode: "tozero" } : { range: [0, 1000 * horizon] }, describe);
+    const levels = traces.flatMap(({ y }) => y).filter((level) => !isNaN(level));
+    const [low, high] = [Math.min(0, ...levels), levels.length ? Math.max(1, ...levels) : 1000 * horizon];
+    const heading = this.add("Clearance", "mm", traces, { range: [low - 0.04 * (high - low), high + 0.15 * (high - low)] }, describe);
+    heading.append(...kinds.map(([, colour, name]) => keyOf(colour, name)));
   }
 
   draw(time) {

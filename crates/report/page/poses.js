@@ -16,6 +16,12 @@ function compose(first, second) {
   return [...axes, ...place(first, originOf(second))];
 }
 
+/** The axes of something that looks back along a bearing: right, up, and toward itself. */
+function axesOf(azimuth, elevation) {
+  const [x, y, level, z] = [Math.cos(azimuth), Math.sin(azimuth), Math.cos(elevation), Math.sin(elevation)];
+  return [[-y, x, 0], [-x * z, -y * z, level], [x * level, y * level, z]];
+}
+
 /** The pose of each body of a stage. The first is the world. */
 function bodyPoses(stage, joints) {
   const poses = [IDENTITY];

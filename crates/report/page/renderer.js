@@ -129,6 +129,11 @@ class Renderer {
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, ...lens.viewport);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    // The floor's grid hides nothing, so that it never shows through a table at the same height.
+    gl.depthMask(false);
+    this.use("line", lens);
+    this.drawLines(floor, opaque.poses, 1);
+    gl.depthMask(true);
     this.use("solid", lens);
     this.drawSolids([opaque]);
     gl.enable(gl.BLEND);
@@ -139,8 +144,7 @@ class Renderer {
       gl.drawArrays(gl.POINTS, 0, cloud.points.length / 3);
     }
     gl.depthMask(false);
-    this.use("line", lens);
-    this.drawLines(floor, opaque.poses, 1);
+    this.use("line", {});
     // What is hidden of a line still shows faintly.
     for (const [test, opacity] of [[gl.GREATER, 0.22], [gl.LEQUAL, 1]]) {
       gl.depthFunc(test);

@@ -45,7 +45,7 @@ void main() {
   vec3 toEye = normalize(eye - point), face = cross(dFdx(point), dFdy(point));
   vec3 facing = dot(normal, normal) > 0.01 ? normalize(normal) : normalize(face / max(length(face), 1e-30));
   float direct = max(dot(facing, sun), 0.0) * sunlight(point + 2.5 * shadowTexel * facing);
-  float light = 0.44 + 0.1 * facing.z + 0.26 * abs(dot(facing, toEye)) + 0.3 * direct;
+  float light = 0.5 + 0.12 * facing.z + 0.24 * abs(dot(facing, toEye)) + 0.25 * direct;
   float gloss = 0.16 * direct * pow(max(dot(facing, normalize(sun + toEye)), 0.0), 40.0);
   pixel = vec4(min(paint.rgb * light + gloss, 1.0), 1) * paint.a;
 }`;

@@ -37,4 +37,7 @@ const BOX = {
   ]),
 };
 
-const UNIT_SHAPES = { box: BOX, ball: ball(7), bead: ball(4), cylinder: lathe(CYLINDER_PROFILE, 32) };
+const UNIT_SHAPES = { box: BOX, ball: ball(6), cylinder: lathe(CYLINDER_PROFILE, 24) };
+
+/** A ball's triangles cut inside its sphere. At this size they enclose it instead. */
+const ENCLOSING = 1 / Math.cos(Math.PI / 24) ** 2;

@@ -2,10 +2,11 @@
 
 const PAINT = {
   robots: [[0.97, 0.97, 0.98, 1], [0.74, 0.84, 0.97, 1], [0.86, 0.8, 0.96, 1]],
-  /** The share of its robot's colour that every other body has, so that the joints can be told. */
-  alternate: 0.8,
+  /** Every other body is darkened by this, so that the joints can be told. */
+  alternate: [0.66, 0.7, 0.76, 1],
   held: [1, 0.74, 0.2, 1],
-  object: [0.66, 0.72, 0.8, 1],
+  /** Objects that are large, and small, beside the motion. */
+  objects: [[0.78, 0.83, 0.9, 1], [0.45, 0.74, 0.7, 1]],
   cloud: [0.42, 0.66, 0.72, 1],
   fault: [[1, 0.22, 0.2, 1], [1, 0.55, 0.15, 0.7]],
   cover: [0.2, 0.55, 1, 0.4],
@@ -13,7 +14,9 @@ const PAINT = {
   trace: [0.96, 0.42, 0.05, 1],
   otherTrace: [0.5, 0.36, 0.85, 0.9],
   path: [0.05, 0.6, 0.35, 1],
-  route: [0.12, 0.38, 0.84, 0.3],
+  route: [0.12, 0.38, 0.84, 0.9],
+  graph: [0.2, 0.3, 0.5, 0.14],
+  frame: [0.75, 0.2, 0.55, 1],
   floor: [0.45, 0.52, 0.62, 0.22],
   axes: [[0.88, 0.2, 0.2, 1], [0.1, 0.66, 0.3, 1], [0.12, 0.38, 0.92, 1]],
 };
@@ -30,44 +33,15 @@ function batchesOf(solids) {
   return [...batches.values()].map((batch) => ({ ...batch, copies: new Float32Array(batch.copies) }));
 }
 
-const partsOf = (stage) => stage.parts.map((index) => report.world.parts[index]);
 const painted = (part, colour) => part.solids.map((solid) => ({ ...solid, body: part.body, colour }));
 const bead = (body, centre, radius, colour) =>
-  ({ body, shape: "bead", pose: shifted(centre), half: [radius, radius, radius], stretch: 0, colour });
+  ({ body, shape: "ball", pose: shifted(centre), half: [radius, radius, radius], stretch: 0, colour });
 const segments = (ends, width, colour) => ({ body: 0, points: new Float32Array(ends.flat()), arePairs: true, width, colour });
-
-function rowsOf(array, width) {
-  return Array.from({ length: array.length / width }, (_, row) => [...array.subarray(width * row, width * (row + 1))]);
-}
-
-/** A ball around the robot throughout a clip, and a bearing that looks over its shoulder. */
-function homeOf(task, clip) {
-  const points = [...task.goals.map(({ pose }) => originOf(pose))];
-  if (task.path?.body === 0) points.push(...rowsOf(task.path.points, 3));
-  for (const route of task.routes ?? []) rowsOf(route, 3).forEach((point) => points.push(point));
-  let base, tip;
-  for (let step = 0; step <= 24; step++) {
-    const time = (endOf(clip) * step) / 24;
-    const stage = stageAt(clip, time);
-    const poses = bodyPoses(stage, rowAt(clip.times, clip.position, time));
-    const solids = partsOf(stage).filter(({ role }) => role !== "object").flatMap((part) => painted(part));
-    points.push(...poses.slice(1).map(originOf), ...solids.map(({ body, pose }) => place(poses[body], originOf(pose))));
-    for (const trace of clip.traces) points.push(place(poses[trace.body], rowAt(clip.times, trace.points, time)));
-    [base, tip] = [poses[1] ?? IDENTITY, poses.at(-1)].map(originOf);
-  }
-  if (points.length === 0) points.push(base);
-  const extreme = (pick) => points.reduce((a, b) => a.map((part, axis) => pick(part, b[axis])));
-  const [low, high] = [extreme(Math.min), extreme(Math.max)];
-  const centre = plus(low, plus(high, low, -1), 0.5);
-  const reach = points.reduce((most, point) => Math.max(most, Math.hypot(...plus(point, centre, -1))), 0);
-  const azimuth = Math.atan2(tip[1] - base[1], tip[0] - base[0]) - 2.1;
-  return { centre, radius: 1.35 * reach || 0.5, azimuth, bottom: Math.min(0, low[2]) };
-}
 
 function floorOf({ centre, radius, bottom }) {
   const step = 10 ** Math.round(Math.log10(radius / 5));
   const count = Math.ceil((1.5 * radius) / step);
-  const at = (x, y) => [x, y].map((index, axis) => step * (Math.round(centre[axis] / step) + index)).concat(bottom - 0.002 * radius);
+  const at = (x, y) => [x, y].map((index, axis) => step * (Math.round(centre[axis] / step) + index)).concat(bottom);
   const lines = Array.from({ length: 2 * count + 1 }, (_, index) => index - count);
   return [segments(lines.flatMap((line) => [at(line, -count), at(line, count), at(-count, line), at(count, line)]), 1, PAINT.floor)];
 }
@@ -82,14 +56,17 @@ class View {
 
   /** The camera stays where it is among the clips of one task. */
   show(task, clip) {
-    if (task !== this.task) this.camera.frame(homeOf(task, clip));
+    if (task !== this.task) {
+      this.camera.frame(homeOf(task, clip));
+      byId("see-through").checked = task.status !== "ok" || this.camera.home.isBlocked;
+    }
     const { home } = this.camera;
     const versus = task.clips[clip.versus];
     const oriented = task.goals.filter(({ isOriented }) => isOriented);
     const size = home.radius * (task.goals.length > 8 ? 0.025 : 0.08);
     const arrows = (axis) => oriented.flatMap(({ pose }) => [originOf(pose), plus(originOf(pose), axisOf(pose, axis), size)]);
     const lines = [
-      ...(task.routes ?? []).map((points) => ({ body: 0, points, width: 1.3, colour: PAINT.route })),
+      ...(task.library ? task.clips : []).flatMap(({ traces }) => traces.map((trace) => ({ ...trace, width: 2, colour: PAINT.route }))),
       ...(task.path ? [{ ...task.path, width: 5, colour: PAINT.path }] : []),
       ...(versus?.traces ?? []).map((trace) => ({ ...trace, width: 2, colour: PAINT.otherTrace })),
       ...clip.traces.map((trace) => ({ ...trace, width: 2.5, colour: PAINT.trace })),
@@ -103,23 +80,27 @@ class View {
 
   /** The batches of a stage. They are kept until it or the options change. */
   dress(stage, options) {
-    const { pair, seeThrough, cover } = options;
+    const { pair, seeThrough, cover, frames, graph } = options;
     const key = JSON.stringify(options);
     if (this.dressed?.stage === stage && this.dressed.key === key) return this.dressed;
-    const colourOf = ({ name, role, robot, body }) => {
+    const isSmall = (solid) => solid.shape in UNIT_SHAPES && sizeOf(solid) < 0.2 * this.camera.home.radius;
+    const colourOf = ({ name, role, robot, body, solids: [solid] }) => {
       if (pair?.[0] === name && role !== "object") return PAINT.fault[0];
       if (pair?.[1] === name) return PAINT.fault[1];
-      if (role === "object") return PAINT.object.with(3, seeThrough ? SEE_THROUGH : 1);
+      if (role === "object") return PAINT.objects[Number(isSmall(solid))].with(3, seeThrough ? SEE_THROUGH : 1);
       if (role === "held") return PAINT.held;
-      return PAINT.robots[robot % PAINT.robots.length].map((part, at) => (at < 3 && body % 2 === 0 ? part * PAINT.alternate : part));
+      return PAINT.robots[robot % PAINT.robots.length].map((part, at) => (body % 2 ? part : part * PAINT.alternate[at]));
     };
     const all = partsOf(stage).flatMap((part) => painted(part, colourOf(part)));
     const solids = all.filter(({ cloud }) => cloud === undefined);
     const spheres = (cover ? this.task.cover ?? [] : []).flatMap(({ body, spheres }) =>
-      rowsOf(spheres, 4).map(([x, y, z, radius]) => bead(body, [x, y, z], radius, PAINT.cover)));
+      rowsOf(spheres, 4).map(([x, y, z, radius]) => bead(body, [x, y, z], ENCLOSING * radius, PAINT.cover)));
     const ghost = partsOf(stage).filter(({ body }) => this.versus && body > 0).flatMap((part) => painted(part, PAINT.ghost));
     const cloudOf = ({ cloud, pose, colour }) =>
       ({ ...report.world.clouds[cloud], pose, colour: colour === PAINT.fault[1] ? colour.with(3, 1) : PAINT.cloud });
+    const { library } = this.task;
+    const pairs = (points, width, colour) => ({ body: 0, points, arePairs: true, width, colour });
+    const dots = library && frames ? [{ points: library.centres, pose: IDENTITY, radius: 0.007 * this.camera.home.radius, colour: PAINT.frame }] : [];
     return (this.dressed = {
       stage,
       key,
@@ -127,18 +108,23 @@ class View {
       // Each layer hides those after it, so the ones that matter more come first.
       layers: [spheres, ...[PAINT.fault[1][3], SEE_THROUGH].map((alpha) => solids.filter(({ colour }) => colour[3] === alpha))].map(batchesOf),
       ghost: batchesOf(ghost),
-      clouds: all.filter(({ cloud }) => cloud !== undefined).map(cloudOf),
+      clouds: all.filter(({ cloud }) => cloud !== undefined).map(cloudOf).concat(dots),
+      lines: [
+        ...(library && graph ? [pairs(library.edges, 1, PAINT.graph)] : []),
+        ...(library && frames ? [pairs(library.normals, 1, PAINT.frame)] : []),
+        ...this.lines,
+      ],
     });
   }
 
   draw(time, joints, options) {
-    const { canvas, versus, floor, lines } = this;
+    const { canvas, versus, floor } = this;
     const stage = stageAt(this.clip, time);
     const poses = (this.poses = bodyPoses(stage, joints));
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((length) => Math.round(length * devicePixelRatio));
     if (!this.renderer || width * height === 0) return;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const { opaque, layers, ghost, clouds } = this.dress(stage, options);
+    const { opaque, layers, ghost, clouds, lines } = this.dress(stage, options);
     const translucent = layers.map((batches) => ({ batches, poses }));
     if (versus) translucent.unshift({ batches: ghost, poses: bodyPoses(stage, rowAt(versus.times, versus.position, time)) });
     this.renderer.draw(this.camera.lens(), { opaque: { batches: opaque, poses }, translucent, clouds, floor, lines });

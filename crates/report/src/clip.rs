@@ -14,7 +14,7 @@ use crate::world::World;
 use crate::{facts, moments};
 
 /// Pairs that are farther apart than this are not measured, in metres.
-const HORIZON: f64 = 0.1;
+const HORIZON: f64 = 0.2;
 /// Exact distances are costly, so they are taken at this share of the budget at most.
 const SAMPLES_PER_GAP: usize = 4;
 const MOST_TRACES: usize = 4;
@@ -49,13 +49,16 @@ impl<'a> Clip<'a> {
         Self { label: label.to_string(), playback, certificate, marks: Vec::new(), versus: None }
     }
 
-    /// The robot standing at `joints`, or as near to zero as it can if those are of no use.
+    /// The robot standing at `joints`, or in the middle of its ranges if those are of no use.
     pub(crate) fn still(label: impl ToString, cell: &Cell, joints: Option<&[f64]>) -> Self {
         let Limits { lower, upper, .. } = cell.robot().limits();
-        let mut zero: Vec<_> = lower.iter().zip(upper).map(|(&low, &high)| 0f64.clamp(low, high)).collect();
+        let middle = |(&low, &high): (&f64, &f64)| {
+            if (high - low).is_finite() { (low + high) / 2.0 } else { 0f64.clamp(low, high) }
+        };
+        let mut usual: Vec<_> = lower.iter().zip(upper).map(middle).collect();
         // A spline needs a dimension, even for a robot with no joint.
-        zero.resize(zero.len().max(1), 0.0);
-        let spline = [joints, Some(&zero)].into_iter().flatten().find_map(|q| BSpline::constant(3, q).ok());
+        usual.resize(usual.len().max(1), 0.0);
+        let spline = [joints, Some(&usual)].into_iter().flatten().find_map(|q| BSpline::constant(3, q).ok());
         Self::new(label, Playback::of_spline(cell, &spline.expect("limits have a finite value")), None)
     }
 

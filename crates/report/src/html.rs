@@ -14,13 +14,14 @@ const SAMPLES: usize = 24_000;
 const TEMPLATE: &str = include_str!("../page/page.html");
 const STYLE: &str = include_str!("../page/style.css");
 /// They share one scope, and each needs only those before it.
-const SCRIPTS: [&str; 13] = [
+const SCRIPTS: [&str; 14] = [
     include_str!("../page/data.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/poses.js"),
     include_str!("../page/shapes.js"),
     include_str!("../page/shaders.js"),
     include_str!("../page/renderer.js"),
+    include_str!("../page/framing.js"),
     include_str!("../page/camera.js"),
     include_str!("../page/view.js"),
     include_str!("../page/player.js"),

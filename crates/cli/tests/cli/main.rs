@@ -10,6 +10,7 @@ mod jobs;
 mod outputs;
 mod pareto;
 mod programs;
+mod reports;
 mod robot_files;
 mod schema;
 mod terms;

@@ -53,27 +53,29 @@ function showConvergence({ convergence = [] }) {
   addChart(parent, "Constraint violation", "% of the tolerance or limit, by step", violations, layout);
 }
 
-/** A Pareto front. Returns a function that rings the member which is shown. */
+/** A Pareto front, as each other objective against duration. Returns a function that rings the member shown. */
 function showFront({ front, chosen }, onChoose) {
   const parent = byId("front");
   clearCharts(parent);
   parent.hidden = !front;
   if (!front) return () => {};
-  const hasEnergy = front[0].energy !== null;
-  const [x, y] = ["duration", hasEnergy ? "energy" : "jerk"].map((key) => front.map((member) => member[key]));
-  const words = ({ duration, energy, jerk }) =>
-    [`${duration.toFixed(3)} s`, ...(hasEnergy ? [`energy ${energy.toPrecision(4)}`] : []), `jerk ${jerk.toPrecision(4)}`].join("<br>");
-  const colorbar = { thickness: 8, outlinewidth: 0, title: { text: "log₁₀ jerk", side: "right" } };
-  const byJerk = { color: front.map(({ jerk }) => Math.log10(jerk)), colorscale: "Viridis", colorbar };
-  const single = (index, marker) => ({ x: [x[index]], y: [y[index]], mode: "markers", hoverinfo: "skip", marker });
-  const traces = [
-    { x, y, mode: "markers", text: front.map(words), hoverinfo: "text", marker: { size: 8, ...(hasEnergy ? byJerk : { color: jointColour(0) }) } },
-    single(chosen, { symbol: "star", size: 13, color: jointColour(1) }),
-    single(chosen, { symbol: "circle-open", size: 19, color: "#1c2430", line: { width: 2 } }),
-  ];
-  const about = `${hasEnergy ? "energy, ∫Στ²dt," : "jerk, ∫Σj²dt,"} against duration · ★ is the chosen member · click one to play it`;
-  const layout = { hovermode: "closest", xaxis: { ticksuffix: " s" }, yaxis: { type: hasEnergy ? "linear" : "log" } };
-  const { plot } = addChart(parent, "Front", about, traces, layout);
-  plot.on("plotly_click", ({ points }) => onChoose(points[0].pointIndex));
-  return (index) => Plotly.restyle(plot, { x: [[x[index]]], y: [[y[index]]] }, 2);
+  const objectives = [["energy", "Energy", "∫Στ²dt", "linear"], ["jerk", "Jerk", "∫Σj²dt", "log"]].filter(([key]) => front[0][key] !== null);
+  const words = (member) =>
+    [`${member.duration.toFixed(3)} s`, ...objectives.map(([key]) => `${key} ${member[key].toPrecision(4)}`)].join("<br>");
+  const x = front.map(({ duration }) => duration);
+  const rings = objectives.map(([key, title, unit, type]) => {
+    const y = front.map((member) => member[key]);
+    const single = (marker) => ({ x: [x[chosen]], y: [y[chosen]], mode: "markers", hoverinfo: "skip", marker });
+    const traces = [
+      { x, y, mode: "markers", text: front.map(words), hoverinfo: "text", marker: { size: 6, opacity: 0.7, color: jointColour(0) } },
+      single({ size: 10, color: jointColour(1) }),
+      single({ symbol: "circle-open", size: 17, color: "#1c2430", line: { width: 2 } }),
+    ];
+    const yaxis = { type, ...(type === "log" && { dtick: Math.max(...y) > 100 * Math.min(...y) ? 1 : "D2" }) };
+    const { plot } = addChart(parent, title, `${unit}, against duration`, traces, { hovermode: "closest", xaxis: { ticksuffix: " s" }, yaxis });
+    plot.on("plotly_click", ({ points }) => onChoose(points[0].pointIndex));
+    return (index) => Plotly.restyle(plot, { x: [[x[index]]], y: [[y[index]]] }, 2);
+  });
+  parent.prepend(element("h2", { className: "wide" }, "The front ", faint("click a member to play it"), keyOf(jointColour(1), "chosen")));
+  return (index) => rings.forEach((ring) => ring(index));
 }

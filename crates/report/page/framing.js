@@ -49,9 +49,10 @@ function homeOf(task, clip) {
   const bearings = Array.from({ length: 13 }, (_, index) => {
     const turn = (index - 6) * (Math.PI / 6);
     const azimuth = Math.atan2(y, x) + SHOULDER + turn;
+    // A failure opens with its scene seen through.
     const back = axesOf(azimuth, ELEVATION)[2];
     const hidden = points.filter((point) => blockers.some((solid) => meets(solid, point, back))).length / points.length;
-    return { azimuth, hidden, cost: hidden + 0.04 * Math.abs(turn) };
+    return { azimuth, hidden, cost: (task.status === "ok" ? hidden : 0) + 0.04 * Math.abs(turn) };
   });
   const { azimuth, hidden } = bearings.reduce((best, other) => (other.cost < best.cost ? other : best));
   const axes = axesOf(azimuth, ELEVATION);
@@ -59,6 +60,6 @@ function homeOf(task, clip) {
   const spans = axes.map((axis) => [extreme(axis, Math.min), extreme(axis, Math.max)]);
   const centre = axes.reduce((sum, axis, index) => plus(sum, axis, (spans[index][0] + spans[index][1]) / 2), [0, 0, 0]);
   const [wide, high, deep] = spans.map(([low, top]) => (top - low) / 2);
-  const radius = 1.3 * Math.max(wide, high) + 0.25 * deep || 0.5;
+  const radius = 1.35 * Math.max(wide, high) + 0.3 * deep || 0.5;
   return { centre, radius, azimuth, isBlocked: hidden > 0.3, bottom: Math.min(0, extreme([0, 0, 1], Math.min)) };
 }

@@ -3,6 +3,7 @@
 /** What is shown. `pair` is the names that are highlighted. */
 const shown = { task: null, clip: null, pair: null, ringMember: null, updateJoints: null };
 
+const FAULT_COLOURS = PAINT.fault.map((colour) => `color(srgb ${colour.slice(0, 3).join(" ")})`);
 const VIEW_OPTIONS = ["see-through", "cover", "frames", "graph"];
 
 const redraw = () => player.redraw();
@@ -22,7 +23,7 @@ function drawFrame(time) {
 
 function highlight(pair) {
   shown.pair = pair;
-  const names = pair?.flatMap((name, index) => [index ? " and " : "", swatch(index ? "#ff8c26" : "#ff3833"), name]);
+  const names = pair?.flatMap((name, index) => [index ? " and " : "", element("span", {}, swatch(FAULT_COLOURS[index]), name)]);
   const label = !moves(shown.clip) && shown.task.reason ? [shown.clip.label, names ? ": " : ""] : [];
   fill("caption", ...label, ...(names ?? []));
   redraw();
@@ -38,7 +39,7 @@ function showClip(index) {
   const clip = (shown.clip = task.clips[index]);
   byId("clips").value = index;
   showHeading(task, clip);
-  showMarks(clip, goTo);
+  showMarks(task, clip, goTo);
   shown.updateJoints = showJoints(task, clip, redraw);
   shown.ringMember(index);
   player.load(clip);

@@ -52,8 +52,8 @@ function showBatch(batch, onChoose) {
 }
 
 /** A program's steps, or a check's faults. */
-function showMarks(clip, onChoose) {
-  if (!moves(clip) && byId("reason").hidden === false || clip.marks.length === 0) return fill("marks");
+function showMarks(task, clip, onChoose) {
+  if (task.reason || clip.marks.length === 0) return fill("marks");
   const areFaults = clip.marks[0].isFault;
   const rows = clip.marks.map((mark, index) => {
     const when = mark.time === null ? "" : clip.isTimed ? `${mark.time.toFixed(3)} s` : mark.time.toFixed(2);

@@ -138,7 +138,7 @@ class Renderer {
     this.drawSolids([opaque]);
     gl.enable(gl.BLEND);
     this.use("point", lens);
-    for (const cloud of clouds) {
+    for (const cloud of clouds.filter(({ points }) => points.length > 0)) {
       this.select(cloud, () => this.feed(cloud.points, 0, [3], 3, 0));
       this.set({ body: cloud.pose, radius: cloud.radius, colour: cloud.colour });
       gl.drawArrays(gl.POINTS, 0, cloud.points.length / 3);

@@ -34,9 +34,11 @@ function batchesOf(solids) {
 }
 
 const painted = (part, colour) => part.solids.map((solid) => ({ ...solid, body: part.body, colour }));
-const bead = (body, centre, radius, colour) =>
-  ({ body, shape: "ball", pose: shifted(centre), half: [radius, radius, radius], stretch: 0, colour });
-const segments = (ends, width, colour) => ({ body: 0, points: new Float32Array(ends.flat()), arePairs: true, width, colour });
+const coverSphere = (body, [x, y, z, radius]) =>
+  ({ body, shape: "ball", pose: shifted([x, y, z]), half: Array(3).fill(ENCLOSING * radius), stretch: 0, colour: PAINT.cover });
+const dotsAt = (points, radius, colour) => ({ points, pose: IDENTITY, radius, colour });
+const pairs = (points, width, colour) => ({ body: 0, points, arePairs: true, width, colour });
+const segments = (ends, width, colour) => pairs(new Float32Array(ends.flat()), width, colour);
 
 function floorOf({ centre, radius, bottom }) {
   const step = 10 ** Math.round(Math.log10(radius / 5));
@@ -74,8 +76,8 @@ class View {
     ];
     const chosen = task.clips[task.chosen];
     const waypoints = [...(task.waypointTimes ?? [])].flatMap((time) => chosen.traces.map(({ points }) => rowAt(chosen.times, points, time)));
-    const beads = [...task.goals.map(({ pose }) => originOf(pose)), ...waypoints].map((at) => bead(0, at, 0.16 * size, PAINT.path));
-    Object.assign(this, { task, clip, versus, lines, beads, floor: floorOf(home), dressed: null });
+    const targets = dotsAt(new Float32Array([...task.goals.map(({ pose }) => originOf(pose)), ...waypoints].flat()), 0.18 * size, PAINT.path);
+    Object.assign(this, { task, clip, versus, lines, targets, floor: floorOf(home), dressed: null });
   }
 
   /** The batches of a stage. They are kept until it or the options change. */
@@ -93,22 +95,20 @@ class View {
     };
     const all = partsOf(stage).flatMap((part) => painted(part, colourOf(part)));
     const solids = all.filter(({ cloud }) => cloud === undefined);
-    const spheres = (cover ? this.task.cover ?? [] : []).flatMap(({ body, spheres }) =>
-      rowsOf(spheres, 4).map(([x, y, z, radius]) => bead(body, [x, y, z], ENCLOSING * radius, PAINT.cover)));
+    const spheres = (cover ? this.task.cover ?? [] : []).flatMap(({ body, spheres }) => rowsOf(spheres, 4).map((row) => coverSphere(body, row)));
     const ghost = partsOf(stage).filter(({ body }) => this.versus && body > 0).flatMap((part) => painted(part, PAINT.ghost));
     const cloudOf = ({ cloud, pose, colour }) =>
       ({ ...report.world.clouds[cloud], pose, colour: colour === PAINT.fault[1] ? colour.with(3, 1) : PAINT.cloud });
     const { library } = this.task;
-    const pairs = (points, width, colour) => ({ body: 0, points, arePairs: true, width, colour });
-    const dots = library && frames ? [{ points: library.centres, pose: IDENTITY, radius: 0.007 * this.camera.home.radius, colour: PAINT.frame }] : [];
+    const dots = library && frames ? [dotsAt(library.centres, 0.007 * this.camera.home.radius, PAINT.frame)] : [];
     return (this.dressed = {
       stage,
       key,
-      opaque: batchesOf([...this.beads, ...solids.filter(({ colour }) => colour[3] === 1)]),
+      opaque: batchesOf(solids.filter(({ colour }) => colour[3] === 1)),
       // Each layer hides those after it, so the ones that matter more come first.
       layers: [spheres, ...[PAINT.fault[1][3], SEE_THROUGH].map((alpha) => solids.filter(({ colour }) => colour[3] === alpha))].map(batchesOf),
       ghost: batchesOf(ghost),
-      clouds: all.filter(({ cloud }) => cloud !== undefined).map(cloudOf).concat(dots),
+      clouds: all.filter(({ cloud }) => cloud !== undefined).map(cloudOf).concat(this.targets, dots),
       lines: [
         ...(library && graph ? [pairs(library.edges, 1, PAINT.graph)] : []),
         ...(library && frames ? [pairs(library.normals, 1, PAINT.frame)] : []),

@@ -72,7 +72,9 @@ function showFront({ front, chosen }, onChoose) {
       single({ symbol: "circle-open", size: 17, color: "#1c2430", line: { width: 2 } }),
     ];
     const yaxis = { type, ...(type === "log" && { dtick: Math.max(...y) > 100 * Math.min(...y) ? 1 : "D2" }) };
-    const { plot } = addChart(parent, title, `${unit}, against duration`, traces, { hovermode: "closest", xaxis: { ticksuffix: " s" }, yaxis });
+    // Where it can be dragged, Plotly loses a click in which the pointer moves at all.
+    const layout = { hovermode: "closest", dragmode: false, xaxis: { ticksuffix: " s" }, yaxis };
+    const { plot } = addChart(parent, title, `${unit}, against duration`, traces, layout);
     plot.on("plotly_click", ({ points }) => onChoose(points[0].pointIndex));
     return (index) => Plotly.restyle(plot, { x: [[x[index]]], y: [[y[index]]] }, 2);
   });

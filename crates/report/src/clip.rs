@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use hyperframes::Vec3;
-use planner::{
-    BSpline, Cell, Certificate, Gap, Limits, Moment, PathError, Playback, PoseGoal, Robot, TrackKind,
-};
+use planner::{BSpline, Cell, Certificate, Gap, Limits, Moment, PathError, Playback, PoseGoal, TrackKind};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::html::floats;
+use crate::traces::traces;
 use crate::world::World;
 use crate::{facts, moments};
 
@@ -17,7 +15,6 @@ use crate::{facts, moments};
 const HORIZON: f64 = 0.2;
 /// Exact distances are costly, so they are taken at this share of the budget at most.
 const SAMPLES_PER_GAP: usize = 4;
-const MOST_TRACES: usize = 4;
 
 /// What can be played.
 pub(crate) struct Clip<'a> {
@@ -51,11 +48,7 @@ impl<'a> Clip<'a> {
 
     /// The robot standing at `joints`, or in the middle of its ranges if those are of no use.
     pub(crate) fn still(label: impl ToString, cell: &Cell, joints: Option<&[f64]>) -> Self {
-        let Limits { lower, upper, .. } = cell.robot().limits();
-        let middle = |(&low, &high): (&f64, &f64)| {
-            if (high - low).is_finite() { (low + high) / 2.0 } else { 0f64.clamp(low, high) }
-        };
-        let mut usual: Vec<_> = lower.iter().zip(upper).map(middle).collect();
+        let mut usual = middle(cell);
         // A spline needs a dimension, even for a robot with no joint.
         usual.resize(usual.len().max(1), 0.0);
         let spline = [joints, Some(&usual)].into_iter().flatten().find_map(|q| BSpline::constant(3, q).ok());
@@ -122,6 +115,15 @@ impl<'a> Clip<'a> {
     }
 }
 
+/// The middle of each joint's range, or its value nearest to zero if the range is open.
+pub(crate) fn middle(cell: &Cell) -> Vec<f64> {
+    let Limits { lower, upper, .. } = cell.robot().limits();
+    let middle = |(&low, &high): (&f64, &f64)| {
+        if (high - low).is_finite() { (low + high) / 2.0 } else { 0f64.clamp(low, high) }
+    };
+    lower.iter().zip(upper).map(middle).collect()
+}
+
 /// A step that changes a cell gives it another robot, so the other steps need no stage of their own.
 fn stages(playback: &Playback, world: &mut World) -> Vec<Value> {
     let runs = playback.stages().chunk_by(|a, b| std::sync::Arc::ptr_eq(a.1.robot(), b.1.robot()));
@@ -141,43 +143,4 @@ fn path_errors(playback: &Playback, moments: &[Moment]) -> Vec<Value> {
         json!({ "title": title, "unit": unit, "tolerance": scale * track.tolerance, "values": floats(values) })
     };
     errors.iter().find(|row| !row.is_empty()).into_iter().flatten().enumerate().map(series).collect()
-}
-
-/// The lines that the tools draw, each in the frame of one body: a process path's part, or the world.
-fn traces(playback: &Playback, moments: &[Moment], goals: &[PoseGoal]) -> Vec<Value> {
-    let process = playback.process().map(|(path, _)| path);
-    let (part, mut lines) = (process.as_ref().map_or(0, |path| path.part), vec![Vec::new(); MOST_TRACES]);
-    let links: BTreeSet<_> = goals.iter().filter_map(|goal| goal.link.as_deref()).collect();
-    for &moment in moments {
-        let robot = playback.cell_at(moment.time).robot();
-        let Ok(poses) = robot.tree().body_poses(&playback.joints(moment, 0)) else { return Vec::new() };
-        let tips = process.as_ref().map_or_else(|| tips(robot, &links), |path| vec![path.tool]);
-        for (line, (body, point)) in lines.iter_mut().zip(tips) {
-            let Vec3 { x, y, z } = poses[part].apply_inverse(poses[body].apply(point));
-            line.extend([x, y, z]);
-        }
-    }
-    let lines = lines.into_iter().filter(|line| !line.is_empty());
-    lines.map(|line| json!({ "body": part, "points": floats(line) })).collect()
-}
-
-/// The tool, and the `links` that are on other bodies; failing those, the end of each branch.
-fn tips(robot: &Robot, links: &BTreeSet<&str>) -> Vec<(usize, Vec3<f64>)> {
-    let (tree, mut tips) = (robot.tree(), Vec::<(usize, Vec3<f64>)>::new());
-    for frame in robot.tool().iter().chain(links).filter_map(|name| tree.frame(name)) {
-        if tips.iter().all(|&(body, _)| body != frame.body) {
-            tips.push((frame.body, frame.pose.translation));
-        }
-    }
-    if tips.is_empty() {
-        let ends =
-            (1..tree.bodies().len()).filter(|&end| tree.bodies().iter().all(|body| body.parent != end));
-        let farthest = |body: usize| {
-            let frames = tree.frame_names().filter_map(|name| tree.frame(name));
-            let origins = frames.filter(|frame| frame.body == body).map(|frame| frame.pose.translation);
-            (body, origins.max_by(|a, b| a.norm().total_cmp(&b.norm())).unwrap_or_default())
-        };
-        tips.extend(ends.map(farthest));
-    }
-    tips
 }

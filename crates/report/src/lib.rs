@@ -22,6 +22,7 @@ mod html;
 mod moments;
 mod simplify;
 mod task;
+mod traces;
 mod world;
 
 pub use batch::Batch;

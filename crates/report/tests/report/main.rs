@@ -44,7 +44,7 @@ fn record(task: &Value) -> Record {
 fn task_with(changes: Value) -> Value {
     let mut task = json!({
         "robot": { "model": "panda" },
-        "scene": { "objects": [{ "name": "ball", "sphere": 0.05, "position": [0.3, 0.3, 0.5] }] },
+        "scene": { "objects": [{ "name": "ball", "sphere": 0.05, "position": [0.24, 0.24, 0.55] }] },
         "start": HOME,
         "goal": { "joints": turned(-1.0) },
     });

@@ -3,7 +3,7 @@
 use super::Job;
 use super::taught::Taught;
 use crate::certificate::gravity_overload;
-use crate::failure::describe;
+use crate::failure::describe_at;
 use crate::ik::{SAME_SOLUTION, Solver, Target, differ};
 use crate::{Failure, Goal, IkRequest, Reach, Robot};
 
@@ -129,7 +129,7 @@ impl Job<'_> {
 
     fn admit_end(&mut self, name: &str, q: &[f64], relax: bool) -> Result<(), Failure> {
         if let Err(contact) = self.checker.admit_end(q, relax) {
-            return Err(Failure::Invalid(describe(&self.checker, contact)).within(name));
+            return Err(Failure::Invalid(describe_at(&self.checker, contact, q)).within(name));
         }
         gravity_overload(self.robot, q)
             .map_or(Ok(()), |overload| Err(Failure::NoSolution(overload).within(name)))

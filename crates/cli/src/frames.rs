@@ -11,9 +11,11 @@ use clap::{Args, Subcommand, ValueEnum, value_parser};
 use indicatif::ProgressBar;
 use planner::files::{Job, Overrides, Runner, read_frames};
 use planner::{Cell, Failure, FrameError, FrameLibrary, FrameOptions, Limb, Normals, Request};
+use report::Entry;
 use tasks::{Record, Records};
 
 use crate::error::Error;
+use crate::output::{Guard, Page};
 use crate::run::{bar_of, start_threads};
 use crate::tell;
 
@@ -44,6 +46,9 @@ pub struct Shared {
     /// Where to write the library
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Write a page that shows the library's frames and routes
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Use only the robot and the scene
     #[arg(long)]
     no_hints: bool,
@@ -113,36 +118,48 @@ impl Settings {
 
 pub fn run(command: Frames) -> Result<ExitCode, Error> {
     match command {
-        Frames::Build { shared, settings } => shared.make("built", |cell, hints, progress| {
-            cell.build_frames(hints, &settings.options(cell)?, progress).map(Arc::new)
-        }),
+        Frames::Build { shared, settings } => {
+            shared.make("built", shared.page(None)?, |cell, hints, progress| {
+                cell.build_frames(hints, &settings.options(cell)?, progress).map(Arc::new)
+            })
+        }
         Frames::Update { file, shared } => {
+            let page = shared.page(Some(&file))?;
             if crate::output::is_same_file(&file, &shared.out) {
                 return Err(Error::IsInput(shared.out));
             }
             let library = read_frames(&file).map_err(Error::Frames)?;
-            shared.make("updated", |cell, hints, progress| cell.update_frames(library, hints, progress))
+            shared.make("updated", page, |cell, hints, progress| cell.update_frames(library, hints, progress))
         }
     }
 }
 
 impl Shared {
+    /// The report, if there is one. It replaces neither the `stored` library nor the new one.
+    fn page(&self, stored: Option<&Path>) -> Result<(Option<Page>, Arc<Guard>), Error> {
+        let named = [Some(&*self.task), Some(&*self.out), self.robot.as_deref(), stored];
+        Page::alone(self.report.as_deref(), &named.into_iter().flatten().collect::<Vec<_>>())
+    }
+
     fn make(
-        self,
+        &self,
         verb: &str,
+        (page, guard): (Option<Page>, Arc<Guard>),
         make: impl FnOnce(&Cell, &[Request], &(dyn Fn(f32) + Sync)) -> Result<Arc<FrameLibrary>, Failure>,
     ) -> Result<ExitCode, Error> {
         // No task, robot, scene or mesh is a library, so this also keeps each of them from being replaced.
         if self.out.metadata().is_ok_and(|found| !found.is_file() || found.len() > 0)
             && matches!(FrameLibrary::load(&self.out), Err(FrameError::NotALibrary | FrameError::TooLarge(_)))
         {
-            return Err(Error::NotALibrary(self.out));
+            return Err(Error::NotALibrary(self.out.clone()));
         }
         start_threads(self.threads, self.verbose)?;
-        let runner = Runner::new(Job::Plan, Overrides { robot: self.robot, ..Overrides::default() });
+        let runner = Runner::new(Job::Plan, Overrides { robot: self.robot.clone(), ..Overrides::default() })
+            .on_input(guard.listener());
         let mut records = Records::open(&self.task).peekable();
         records.peek().ok_or_else(|| Error::NoTasks(self.task.clone()))?;
         let (cell, mut hints) = runner.load_hints(records).map_err(Error::Frames)?;
+        guard.check()?;
         hints.retain(|_| !self.no_hints);
         let began = Instant::now();
         let library =
@@ -159,7 +176,9 @@ impl Shared {
         );
         let names: Vec<_> = library.joint_names().collect();
         library.limbs().iter().for_each(|limb| tell(io::stdout(), Report { limb, names: &names }));
-        tell(io::stdout(), format_args!("wrote {out} ({megabytes:.1} MB)"));
+        let label = self.out.file_name().unwrap_or_default().to_string_lossy();
+        let written = Page::write(page, || Entry::of_frames(&cell, library, &hints).labelled(label))?;
+        tell(io::stdout(), format_args!("wrote {out} ({megabytes:.1} MB){written}"));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -5,7 +5,6 @@ use std::fmt::{self, Formatter};
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use planner::files::{Inspection, JointLimit, LIMIT_KEYS, LimitSource, Reason, is_built_in_robot};
 use planner::{Link, Shape};
@@ -13,26 +12,23 @@ use report::Entry;
 use tasks::{Description, RobotSpec, Robots, Source};
 
 use crate::error::{Error, INVALID};
-use crate::output::{Guard, Page};
+use crate::output::Page;
 use crate::tell;
 
 pub fn run(robot: &Path, report: Option<&Path>) -> Result<ExitCode, Error> {
-    let (mut guard, label) = (Guard::default(), robot.file_name().unwrap_or_default().to_string_lossy());
-    let mut page = report.map(|path| Page::open(path, &[robot], None, &mut guard)).transpose()?;
+    let (page, guard) = Page::alone(report, &[robot])?;
+    let label = robot.file_name().unwrap_or_default().to_string_lossy();
     let source = match robot.to_str().filter(|name| is_built_in_robot(name)) {
         Some(name) => Source::Inline(Robots(vec![RobotSpec::new(Description::Model(name.into()))])),
         None => Source::File(robot.into()),
     };
-    let guard = Arc::new(guard);
-    let listener = guard.clone();
-    let inspection = Inspection::read_noting(&source, move |path| listener.note_input(path));
+    let inspection = Inspection::read_noting(&source, guard.listener());
     guard.check()?;
     match inspection {
         Ok(robot) => {
-            if let Some(page) = &mut page {
-                page.add(Entry::of_robot(robot.robot().clone()).labelled(label).with_notes(robot.warnings()));
-            }
-            let written = page.map(Page::commit).transpose()?.unwrap_or_default();
+            let entry =
+                || Entry::of_robot(robot.robot().clone()).labelled(label).with_notes(robot.warnings());
+            let written = Page::write(page, entry)?;
             let sections = [planned_joints, other_joints, frames, solids, ignored_pairs, warnings];
             let text = fmt::from_fn(|out| sections.iter().try_for_each(|section| section(out, &robot)));
             tell(io::stdout(), format!("{text}{written}").trim());

@@ -150,8 +150,7 @@ impl Session {
 
     /// To be told of each file that the run reads.
     pub fn input_listener(&self) -> impl Fn(&Path) + Send + Sync + use<> {
-        let guard = self.guard.clone();
-        move |path| guard.note_input(path)
+        self.guard.listener()
     }
 
     /// Writes the next task's result.

@@ -47,7 +47,9 @@ void main() {
   float direct = max(dot(facing, sun), 0.0) * sunlight(point + 2.5 * shadowTexel * facing);
   float light = 0.5 + 0.12 * facing.z + 0.24 * abs(dot(facing, toEye)) + 0.25 * direct;
   float gloss = 0.16 * direct * pow(max(dot(facing, normalize(sun + toEye)), 0.0), 40.0);
-  pixel = vec4(min(paint.rgb * light + gloss, 1.0), 1) * paint.a;
+  // Like a bubble, a round translucent shape shows most at its rim.
+  float rim = length(normal) * pow(1.0 - min(abs(dot(facing, toEye)), 1.0), 2.0);
+  pixel = vec4(min(paint.rgb * light + gloss, 1.0), 1) * min(paint.a + rim, 1.0);
 }`;
 
 // Each segment is a quad of constant width on the screen, since WebGL's own lines are one pixel wide.

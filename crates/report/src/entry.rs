@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use planner::files::{Answer, CheckAnswer, LoadedRobot, Solution, Status};
-use planner::{Cell, Certificate, Evidence, Failure, Robot, Scene, Verdict};
+use planner::{Cell, Certificate, Evidence, Failure, FrameLibrary, Request, Robot, Scene, Verdict};
+
+use crate::frames::Frames;
 
 /// A task's result, or a robot, with what is needed to show it.
 #[derive(Clone, Debug)]
@@ -24,6 +26,7 @@ pub(crate) enum Subject {
     Failed(Failure),
     Checked(Verdict),
     Robot,
+    Frames(Frames),
 }
 
 impl Entry {
@@ -72,6 +75,14 @@ impl Entry {
         Self::new("Robot", Subject::Robot, Evidence::default()).within(cell)
     }
 
+    /// A library's frames and graph, and the routes that it gives for a few of the `hints`, or else across
+    /// the graph. It plans those now. A library for another robot is a failure.
+    pub fn of_frames(cell: &Cell, library: Arc<FrameLibrary>, hints: &[Request]) -> Self {
+        let frames = cell.clone().with_frames(library.clone()).map(|cell| Frames::new(&cell, library, hints));
+        let subject = frames.map_or_else(Subject::Failed, Subject::Frames);
+        Self::new("Frame library", subject, Evidence::default()).within(cell)
+    }
+
     fn with_warnings(self, robot: Option<Arc<LoadedRobot>>) -> Self {
         self.with_notes(robot.as_ref().map_or(&[], |robot| &robot.warnings))
     }
@@ -105,10 +116,10 @@ impl Entry {
         }
     }
 
-    /// The status in words. A robot has none.
+    /// The status in words. A robot or a library has none.
     pub(crate) fn wording(&self) -> Option<&'static str> {
         Some(match (&self.subject, self.status()) {
-            (Subject::Robot, _) => return None,
+            (Subject::Robot | Subject::Frames(_), _) => return None,
             (_, Status::Ok) => "certified",
             (Subject::Checked(_), _) => "not certified",
             (_, Status::NoSolution) => "no solution",

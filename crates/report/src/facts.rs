@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planner::files::Solution;
-use planner::{Cell, Certificate};
+use planner::{Cell, Certificate, Limb};
 use serde::Serialize;
 
 use crate::Entry;
@@ -66,6 +66,7 @@ pub(crate) fn of_motion(duration: Option<f64>, certificate: Option<&Certificate>
 pub(crate) fn of_task(entry: &Entry) -> Vec<Fact> {
     let mut facts = match &entry.subject {
         Subject::Solved(solution) => of_solution(solution),
+        Subject::Frames(frames) => of_library(frames.library.limbs()),
         Subject::Robot => entry.evidence.cell.iter().flat_map(of_robot).collect(),
         _ => Vec::new(),
     };
@@ -101,6 +102,26 @@ fn of_solution(solution: &Solution) -> Vec<Fact> {
         }
         Solution::Plan(_) | Solution::Cycle(_) => Vec::new(),
     }
+}
+
+/// Of several limbs, the counts are summed, and each share is the worst.
+fn of_library(limbs: &[Limb]) -> Vec<Fact> {
+    let count = |of: fn(&Limb) -> usize| limbs.iter().map(of).sum::<usize>();
+    let share = |label, of: fn(&Limb) -> f32, detail| {
+        let share = f64::from(limbs.iter().map(of).fold(1.0, f32::min));
+        Fact { share: Some(share), ..fact(label, format_args!("{:.0}%", 100.0 * share), detail) }
+    };
+    vec![
+        fact("Frames", count(|limb| limb.frames().len()), ""),
+        fact(
+            "Nodes",
+            count(|limb| limb.nodes().len()),
+            format_args!("and {} edges", count(|limb| limb.edges().len())),
+        ),
+        share("In sight", |limb| limb.acceptance().ends_in_sight, "of likely ends"),
+        share("Coverage", |limb| limb.acceptance().coverage, "of the boundary"),
+        share("Within tolerance", |limb| limb.acceptance().within_tolerance, "of the residuals"),
+    ]
 }
 
 fn of_robot(cell: &Cell) -> Vec<Fact> {

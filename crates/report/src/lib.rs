@@ -18,6 +18,7 @@ mod batch;
 mod clip;
 mod entry;
 mod facts;
+mod frames;
 mod html;
 mod moments;
 mod simplify;

@@ -34,6 +34,10 @@ pub(crate) fn to_json(entry: &Entry, budget: usize, world: &mut World) -> Value 
         Subject::Solved(solution) => of_solution(cell, solution, budget, &mut task),
         Subject::Failed(failure) => vec![of_failure(cell, failure, entry)],
         Subject::Checked(verdict) => vec![of_verdict(cell, verdict, entry)],
+        Subject::Frames(frames) => {
+            task["library"] = frames.to_json(cell);
+            frames.clips(cell)
+        }
         Subject::Robot => {
             task["cover"] = cover(cell);
             vec![Clip::still("Robot", cell, None)]

@@ -50,6 +50,14 @@ fn tips(robot: &Robot, links: &BTreeSet<&str>) -> Vec<Tip> {
     tips
 }
 
+/// The tip that some joints end in.
+pub(crate) fn limb_tip(robot: &Robot, joints: &[usize]) -> Tip {
+    let bodies = robot.tree().bodies();
+    let is_moved = |body: usize| body > 0 && joints.contains(&bodies[body].joint);
+    let tip = tips(robot, &BTreeSet::new()).into_iter().find(|&(body, _)| is_moved(body));
+    tip.unwrap_or_else(|| farthest_frame(robot, (0..bodies.len()).rfind(|&body| is_moved(body)).unwrap_or(0)))
+}
+
 fn farthest_frame(robot: &Robot, body: usize) -> Tip {
     let frames = robot.tree().frame_names().filter_map(|name| robot.tree().frame(name));
     let origins = frames.filter(|frame| frame.body == body).map(|frame| frame.pose.translation);

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use tasks::Records;
 
@@ -21,8 +21,13 @@ impl Guard {
         self.watched.push(output.into());
     }
 
-    /// Takes note of a file that the run reads.
-    pub fn note_input(&self, input: &Path) {
+    /// To be told of each file that the run reads.
+    pub fn listener(self: &Arc<Self>) -> impl Fn(&Path) + Send + Sync + use<> {
+        let guard = self.clone();
+        move |path| guard.note_input(path)
+    }
+
+    fn note_input(&self, input: &Path) {
         if let Some(output) = self.watched.iter().find(|output| is_same_file(input, output)) {
             self.clash.get_or_init(|| output.clone());
         }

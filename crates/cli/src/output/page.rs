@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use report::{Batch, Entry};
 use tempfile::NamedTempFile;
@@ -53,6 +54,20 @@ impl Page {
         let title = batch.map(|batch| batch.file_name().unwrap_or_default().to_string_lossy());
         let content = title.map_or(Content::Single(None), |title| Content::Batch(Batch::new(title)));
         Ok(Self { path: path.into(), draft, content })
+    }
+
+    /// As [`Self::open`], for a command that has no other output under a guard.
+    pub fn alone(path: Option<&Path>, inputs: &[&Path]) -> Result<(Option<Self>, Arc<Guard>), Error> {
+        let mut guard = Guard::default();
+        let page = path.map(|path| Self::open(path, inputs, None, &mut guard)).transpose()?;
+        Ok((page, guard.into()))
+    }
+
+    /// As [`Self::commit`], for one entry that is made only if there is a page.
+    pub fn write(page: Option<Self>, entry: impl FnOnce() -> Entry) -> Result<String, Error> {
+        let Some(mut page) = page else { return Ok(String::new()) };
+        page.add(entry());
+        page.commit()
     }
 
     /// Where a page goes that the user did not name: to `name` in the working folder, or to a new

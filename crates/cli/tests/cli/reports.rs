@@ -20,6 +20,8 @@ fn each_command_writes_a_page_and_says_where() {
         "ik pose.json",
         "check task.json result.json",
         "inspect arm/robot.toml",
+        "frames build task.json --lessons 10 --out arm/a.frames",
+        "frames update arm/a.frames task.json --out arm/b.frames",
     ] {
         let (said, _) = folder.run(&format!("{command} --report page.html"), 0);
         assert!(said.trim_end().ends_with("page.html"), "{said}");
@@ -49,6 +51,7 @@ fn a_failed_run_leaves_no_earlier_page() {
         "plan task.json --report=page.html --bogus",
         "plan task.json --out result.txt --report page.html",
         "inspect missing.urdf --report page.html",
+        "frames update missing.frames task.json --out new.frames --report page.html",
     ] {
         folder.write("page.html", &earlier);
         folder.run(arguments, 2);

@@ -18,7 +18,7 @@ fn share_of_view(browser: &mut Chromium, condition: &str) -> f64 {
 }
 
 const RED: &str = "r > 140 && g < 75 && b < 75";
-const BLUE: &str = "a > 0 && b > r + 60";
+const BLUE: &str = "a > 0 && b > r + 45";
 /// Whether the page's own kinematics put the tool's trace at a fixed point of the last body.
 const TRACE_IS_ON_TOOL: &str = "(() => {
     const { times, position, traces, stages } = shown.clip;
@@ -95,6 +95,10 @@ fn each_job_has_its_own_panel(browser: &mut Chromium) {
 
     browser.open(&example("wipe").1.html());
     browser.assert("view.dressed.ghost.length > 0 && plots.charts[0].plot.data.length === 2 + 2 * 7");
+
+    browser.open(&jobs::library().1.html());
+    browser.click("#graph");
+    browser.assert("view.dressed.lines.length === view.lines.length + 1 && byId('clips').textContent.includes('Frame 0')");
 
     browser.open(&sizes::crowded().html());
     browser.assert(

@@ -113,6 +113,24 @@ fn adapt_has_the_collision_before_and_none_after() {
     assert_eq!(list(&task["clips"]).iter().map(collides).collect::<Vec<_>>(), [false, true]);
 }
 
+/// A small library for the shelf, with one hint.
+pub(super) fn library() -> (usize, Entry) {
+    let (cell, hints) = (shelf(), [planner::Request::new(turned(-1.0), turned(1.0))]);
+    let options = planner::FrameOptions { lessons: 20, frames: 50, ..planner::FrameOptions::default() };
+    let library = cell.build_frames(&hints, &options, |_| {}).unwrap();
+    (library.limbs()[0].frames().len(), Entry::of_frames(&cell, library.into(), &hints))
+}
+
+#[test]
+fn a_library_has_its_frames_and_the_routes_of_its_hints() {
+    let (frames, entry) = library();
+    let task = task_of(&entry);
+    assert!(frames > 0 && !floats(&task["library"]["edges"]).is_empty());
+    assert_eq!(floats(&task["library"]["centres"]).len(), 3 * frames);
+    let route = floats(&task["clips"][0]["position"]);
+    assert_near(&[route[0], route[route.len() - 7]], &[-1.0, 1.0], 1e-6);
+}
+
 #[test]
 fn a_robots_cover_has_every_sphere() {
     let robot = shelf().robot().clone();

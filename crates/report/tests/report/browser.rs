@@ -102,7 +102,7 @@ fn each_job_has_its_own_panel(browser: &mut Chromium) {
 
     browser.open(&sizes::crowded().html());
     browser.assert(
-        "byId('notes').textContent.includes('in place of 1,000,000') && view.dressed.clouds.length === 1",
+        "byId('notes').textContent.includes('in place of 1,000,000') && view.dressed.clouds[0].points.length === 600000",
     );
 }
 

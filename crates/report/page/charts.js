@@ -50,7 +50,7 @@ function showConvergence({ convergence = [] }) {
   const { heading } = addChart(parent, "Objective", "by step", history(({ objective }) => objective), layout);
   for (const source of new Set(convergence.map(({ source }) => source))) heading.append(keyOf(colours[source], source));
   const violations = history(({ violation }) => (violation === null ? null : 100 * violation));
-  addChart(parent, "Constraint violation", "% of the tolerance or limit, by step", violations, layout);
+  addChart(parent, "Violation", "% of a tolerance or limit, by step", violations, layout);
 }
 
 /** A Pareto front, as each other objective against duration. Returns a function that rings the member shown. */

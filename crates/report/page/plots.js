@@ -29,7 +29,7 @@ class Plots {
       return element("button", { onclick, className, title: "Show this joint alone, or all" }, swatch(jointColour(joint)), name);
     };
     const versus = this.task.clips[this.clip.versus];
-    fill("legend", ...this.task.joints.map(button), ...(versus ? [element("small", {}, faint(`dotted: ${versus.label}`))] : []));
+    fill("legend", ...this.task.joints.map(button), ...(versus ? [element("small", {}, faint(`Dotted · ${versus.label}`))] : []));
   }
 
   /** `describe` gives the readout at a time. */

@@ -75,7 +75,7 @@ impl Entry {
         Self::new("Robot", Subject::Robot, Evidence::default()).within(cell)
     }
 
-    /// A library's frames and graph, and the routes that it gives for a few of the `hints`, or else across
+    /// A library's frames and graph, and the routes that it gives for a few of the `hints`, and then across
     /// the graph. It plans those now. A library for another robot is a failure.
     pub fn of_frames(cell: &Cell, library: Arc<FrameLibrary>, hints: &[Request]) -> Self {
         let frames = cell.clone().with_frames(library.clone()).map(|cell| Frames::new(&cell, library, hints));

@@ -33,15 +33,12 @@ fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = (usize, &T)> {
 }
 
 impl Frames {
-    /// Plans a few of the hints or, with none, between nodes of the graph. The cell has the library.
+    /// Plans a few of the hints, and if there are too few, between nodes of the graph. The cell has the library.
     pub(crate) fn new(cell: &Cell, library: Arc<FrameLibrary>, hints: &[Request]) -> Self {
         let mut frames = Self { library, routes: Vec::new() };
         let across = |index| Request::new(frames.node(cell, index), frames.node(cell, index + MOST_ROUTES));
-        let requests: Vec<_> = if hints.is_empty() {
-            (0..MOST_ROUTES).map(across).collect()
-        } else {
-            spread(hints, MOST_ROUTES).map(|(_, hint)| hint.clone()).collect()
-        };
+        let hinted = spread(hints, MOST_ROUTES).map(|(_, hint)| hint.clone());
+        let requests: Vec<_> = hinted.chain((0..MOST_ROUTES).map(across)).take(MOST_ROUTES).collect();
         frames
             .routes
             .extend(requests.iter().filter_map(|request| Some(cell.plan_path(request).ok()?.motion)));

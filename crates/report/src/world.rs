@@ -94,7 +94,7 @@ impl World {
         for (index, link) in robot.collision_model().links().iter().enumerate() {
             let (frame, held) =
                 (link.frame(), link.held().map(|held| [(held.shape.clone(), Pose::identity(()))]));
-            let solids = held.as_ref().map_or_else(|| &robot.links()[index].solids[..], |held| held);
+            let solids = if let Some(held) = &held { &held[..] } else { &robot.links()[index].solids };
             let solids: Vec<_> =
                 solids.iter().map(|(shape, pose)| self.solid(shape, &frame.pose.compose(pose))).collect();
             let role = if held.is_some() { "held" } else { "link" };

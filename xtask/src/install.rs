@@ -14,7 +14,7 @@ use crate::{python, repository};
 const CRATES: [&str; 8] =
     ["planner", "kin", "curves", "hyperframes", "lm-lbfgs", "diffusion-opt", "nsga2", "fgrad"];
 
-/// It fails unless the motion is certified, and the types and the reports' script came along.
+/// It fails unless the motion is certified, and the types and a report's script came along.
 const PYTHON_JOB: &str = "
 import pathlib, elbowroom
 move = elbowroom.run(elbowroom.write_example('panda'))
@@ -130,7 +130,8 @@ impl Site<'_> {
         command
     }
 
-    /// Runs each of a crate's examples in a new project, with Cargo's default profile.
+    /// Runs each of a crate's examples in a new project. It is a release build, since unoptimised
+    /// lane kernels overflow a thread's stack.
     fn only_dependency(&self, name: &str) -> Result<()> {
         output(self.start("cargo").args([
             "init",
@@ -149,7 +150,8 @@ impl Site<'_> {
                 self.folder.join("src/main.rs"),
                 git(&["show", &format!("{}:{example}", self.commit)])?,
             )?;
-            let printed = output(self.start("cargo").args(["run", "--quiet"])).context(example.to_owned())?;
+            let printed = output(self.start("cargo").args(["run", "--release", "--quiet"]))
+                .context(example.to_owned())?;
             ensure!(!printed.is_empty(), "{example} printed nothing");
         }
         Ok(())

@@ -62,9 +62,10 @@ class Queries:
     def torque(
         self, q: State, velocity: ArrayLike | None = None, acceleration: ArrayLike | None = None
     ) -> Array:
-        """Rigid-body inverse dynamics, with held masses and without friction. Rates are 0 by default."""
+        """Inverse dynamics, with held masses and no friction. Rates broadcast, and are 0 by default."""
         states = self._states(q)
-        v, a = (np.zeros(np.shape(states)) if rates is None else rates for rates in (velocity, acceleration))
+        shape = np.shape(states)
+        v, a = (np.broadcast_to(0.0 if rates is None else rates, shape) for rates in (velocity, acceleration))
         return self._core.torque(states, v, a)
 
     def collides(self, q: State) -> NDArray[np.bool_]:

@@ -62,6 +62,8 @@ def run_shards(
     if cell is not None and robot is not None:
         raise InvalidInput("give `cell` or `robot`, not both")
     path, saved = Path(tasks).absolute(), cell._core.to_bytes() if cell else None
+    if not path.is_file():
+        raise InvalidInput(f"{path} is not a file")
     first = _core.TaskFile(path).take(100)
     if not first:
         raise InvalidInput(f"{path} has no tasks")

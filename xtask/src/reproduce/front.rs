@@ -107,7 +107,7 @@ impl Example {
         table.row(["published, from the middle of its front", "2.8 s", "148.3", "281.7"].map(Into::into));
         table.note(format!(
             "The {} certified members took {}; the published run took 2 minutes. The published arm's masses are not \
-             given, so its energy cannot be compared.",
+             given, so its energy cannot be compared, and any likeness is chance.",
             self.front.members.len(),
             Unit::Latency.show(seconds)
         ));
@@ -115,7 +115,7 @@ impl Example {
         let fastest = self.front.members[0].motion.duration();
         let claim = Claim {
             published: "A middling member of the five-waypoint front takes 2.8 s",
-            holds_if: "some timing within the published limits takes under 2.85 s",
+            holds_if: "a timing of degree 7 within the published limits takes under 2.85 s",
         };
         report.claim(claim, format!("the fastest takes {}", Unit::Motion.show(fastest)), fastest < 2.85);
         Ok(())

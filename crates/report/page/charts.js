@@ -1,6 +1,8 @@
 // Plotly's charts, in one style. It reads markup in labels, so it is given numbers and our own words only.
 
 const MARGIN = { l: 44, r: 8, t: 4, b: 22 };
+/** In pixels. */
+const CLICK_REACH = 24;
 const [INK, LIMIT_COLOUR] = ["#66717f", "#c9282d"];
 
 /** Adds a titled chart, which follows the size of its element. */
@@ -17,8 +19,12 @@ function addChart(parent, title, unit, traces, { xaxis, yaxis, ...layout } = {})
     { margin: MARGIN, font, showlegend: false, hovermode: false, xaxis: { ...axis, ...xaxis }, yaxis: { ...axis, ...yaxis }, ...layout },
     { displayModeBar: false, showTips: false, doubleClick: "reset" },
   );
-  // A chart that has been purged has no layout.
-  new ResizeObserver(() => plot.layout && plot.clientWidth && Plotly.Plots.resize(plot)).observe(plot);
+  const size = () => `${plot.clientWidth} ${plot.clientHeight}`;
+  let drawn = size();
+  new ResizeObserver(() => {
+    if (plot.clientWidth > 0 && size() !== drawn) Plotly.Plots.resize(plot);
+    drawn = size();
+  }).observe(plot);
   return { chart, plot, heading };
 }
 
@@ -53,6 +59,11 @@ function showConvergence({ convergence = [] }) {
   addChart(parent, "Violation", "% of a tolerance or limit, by step", violations, layout);
 }
 
+function distanceTo(target, { clientX, clientY }) {
+  const { x, y, width, height } = target.getBoundingClientRect();
+  return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+}
+
 /** A Pareto front, as each other objective against duration. Returns a function that rings the member shown. */
 function showFront({ front, chosen }, onChoose) {
   const parent = byId("front");
@@ -72,10 +83,14 @@ function showFront({ front, chosen }, onChoose) {
       single({ symbol: "circle-open", size: 17, color: "#1c2430", line: { width: 2 } }),
     ];
     const yaxis = { type, ...(type === "log" && { dtick: Math.max(...y) > 100 * Math.min(...y) ? 1 : "D2" }) };
-    // Where it can be dragged, Plotly loses a click in which the pointer moves at all.
     const layout = { hovermode: "closest", dragmode: false, xaxis: { ticksuffix: " s" }, yaxis };
     const { plot } = addChart(parent, title, `${unit}, against duration`, traces, layout);
-    plot.on("plotly_click", ({ points }) => onChoose(points[0].pointIndex));
+    // Plotly's own click is lost unless the pointer has first rested on a point.
+    plot.onclick = (event) => {
+      const distances = [...plot.querySelector(".points").children].map((point) => distanceTo(point, event));
+      const least = Math.min(...distances);
+      if (least < CLICK_REACH) onChoose(distances.indexOf(least));
+    };
     return (index) => Plotly.restyle(plot, { x: [[x[index]]], y: [[y[index]]] }, 2);
   });
   parent.prepend(element("h2", { className: "wide" }, "The front ", faint("click a member to play it"), keyOf(jointColour(1), "chosen")));

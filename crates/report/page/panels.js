@@ -44,7 +44,7 @@ function showBatch(batch, onChoose) {
   });
   const total = ok + failed + invalid;
   const listed = rows.length < total ? ` · ${rows.length} are listed` : "";
-  const summary = `${ok} ok, ${failed} failed, ${invalid} invalid${listed} · click a blue one to see it`;
+  const summary = `${ok} ok, ${failed} failed, ${invalid} invalid${listed}${report.tasks.length ? " · click a blue one to see it" : ""}`;
   const headings = ["Task", "Result", "Duration", "Clearance", "Computed in"];
   fill("batch", element("h2", {}, `${total} ${total === 1 ? "task" : "tasks"} `, faint(summary)), scrolling(table(headings, rows)));
   byId("batch").classList.toggle("alone", report.tasks.length === 0);

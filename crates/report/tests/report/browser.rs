@@ -74,8 +74,9 @@ fn a_plan_plays(browser: &mut Chromium) {
             plots.charts.forEach(({ plot }) => plot.on('plotly_afterplot', () => work++)))",
     );
     browser.click("#play");
-    browser.value("0");
-    browser.assert("player.isPlaying && player.time !== before && work === 0");
+    browser.assert("player.isPlaying");
+    browser.value("new Promise((done) => (function wait() { player.time === before ? requestAnimationFrame(wait) : done() })())");
+    browser.assert("work === 0");
 }
 
 fn a_fault_is_highlighted(browser: &mut Chromium) {

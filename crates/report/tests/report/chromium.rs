@@ -112,10 +112,6 @@ impl Chromium {
             let button = if (kind, buttons) == ("mouseMoved", 0) { "none" } else { "left" };
             let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1 });
             self.call("Input.dispatchMouseEvent", event);
-            if button == "none" {
-                // Plotly knows what is under the pointer only once it has rested there.
-                self.value("new Promise((done) => setTimeout(done, 120))");
-            }
         }
     }
 

@@ -42,8 +42,7 @@ fn main() -> Result<(), Error> {
         let ends = Affine::of_points(2, POINTS)?.pinned(0, &[0.0, 0.0])?.pinned(POINTS - 1, &[1.0, 0.0])?;
         let mut functional = Functional::new(ends, &metric, problem::from_fn(2 * POINTS, nearness))?;
         // Below this cost, no point is in a disc.
-        let settings =
-            DescentSettings { cost_threshold: BUFFER * BUFFER, max_change: 0.02, ..Default::default() };
+        let settings = DescentSettings { cost_threshold: BUFFER * BUFFER, ..Default::default() };
         let mut path = taught.clone();
         let outcome = Descent::new(settings).minimize(&mut functional, &mut path, 1000)?;
 

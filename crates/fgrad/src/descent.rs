@@ -29,7 +29,8 @@ pub struct DescentSettings {
     pub max_change: f64,
     /// How many points one search may try.
     pub max_trials: u32,
-    /// Stops at a cost that is no more than this.
+    /// Stops at a cost that is no more than this. A search also aims for it, so set it for a cost that is flat
+    /// beyond some point, such as nearness to obstacles: any step that is too long would lower that too.
     pub cost_threshold: f64,
     /// Stops where the gradient's length under the metric is no more than this.
     pub gradient_tolerance: f64,
@@ -164,7 +165,10 @@ impl Descent {
         let cost = match self.settings.step {
             Step::Fixed(step) => Some(self.try_step(problem, step.min(allowed), &mut state.outcome).0),
             Step::Searched { longest } => {
-                self.search(problem, self.next_step.min(longest).min(allowed), &mut state.outcome)
+                // A parabola with this slope bottoms out at the threshold here, whatever the metric's scale.
+                let aimed = 2.0 * (before - self.settings.cost_threshold) / steepness;
+                let first = if aimed.is_finite() { aimed } else { self.next_step };
+                self.search(problem, first.min(longest).min(allowed), &mut state.outcome)
             }
         };
         let Some(cost) = cost.filter(|cost| !cost.is_nan()) else { return Some(Stop::Stalled) };

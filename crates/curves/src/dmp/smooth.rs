@@ -177,6 +177,8 @@ pub(super) fn smooth(
         ]
     })?;
 
+    // How far noise may have moved a row.
+    let spread = 3.0 * if is_sparse { 0.0 } else { fit.variance.min(recording.noise()).sqrt() };
     let pieces = LEAST_PIECES.next_multiple_of(fit.pieces);
     let mut knots = evenly(pieces);
     for (end, inward) in [(0.0, 1.0), (1.0, -1.0)] {
@@ -185,7 +187,7 @@ pub(super) fn smooth(
         // About how far the curve gets within the end piece, which is what resting there takes from it.
         let is_small = |&halvings: &i32| {
             let (width, mut rates) = (width(halvings), velocity.iter().zip(&acceleration));
-            rates.all(|(v, a)| (width * (v + a * width / 3.0)).abs() <= 2.0 * tolerance)
+            rates.all(|(v, a)| (width * (v + a * width / 3.0)).abs() <= 2.0 * tolerance.max(spread))
         };
         // A recording that is cut off at speed gains nothing from a sharper stop.
         let halvings = (0..=MOST_HALVINGS).find(is_small).unwrap_or(0);
@@ -194,7 +196,6 @@ pub(super) fn smooth(
     knots.sort_by(f64::total_cmp);
 
     // An end is where its row says, unless that is within the noise of where all the rows near it say.
-    let spread = 3.0 * if is_sparse { 0.0 } else { fit.variance.min(recording.noise()).sqrt() };
     let at_rest = |phase: f64, row: &[f64]| {
         let fitted = free.evaluate(phase, 0);
         let place = fitted.iter().zip(row).map(|(fitted, row)| fitted.max(row - spread).min(row + spread));

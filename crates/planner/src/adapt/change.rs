@@ -4,6 +4,8 @@ use curves::BSpline;
 
 use super::sum::{DEGREE, Stencil, Sum, trapezoids};
 
+/// The share of the duration over which a change is smoothed.
+const SMOOTHING: f64 = 0.04;
 /// Beyond this distance from the taught shape, in radians or metres, the cost of straying is linear and not
 /// quadratic. A detour then comes all the way back, where it would otherwise tail off.
 const NEAR: f64 = 0.05;
@@ -22,14 +24,12 @@ pub(super) struct Change {
     /// For each of their numbers, how firmly the demonstrations agree on it; 1 on average.
     precisions: Vec<f64>,
     offsets: Vec<f64>,
-    /// The share of the duration over which a change is smoothed.
-    pub(super) smoothing: f64,
     /// Whether the cost is quadratic at any distance, which suits a change that is wanted all along the way.
     pub(super) is_broad: bool,
 }
 
 impl Change {
-    /// `others` are all the demonstrations between the same ends as `taught`, over phases from 0 to 1.
+    /// `others` are demonstrations between the same ends as `taught`, over phases from 0 to 1.
     pub(super) fn new(taught: &BSpline, others: &[BSpline]) -> Self {
         let knots = taught.knots();
         Self {
@@ -41,7 +41,6 @@ impl Change {
                 .collect(),
             precisions: precisions(taught, others),
             offsets: Vec::new(),
-            smoothing: 0.04,
             is_broad: false,
         }
     }
@@ -53,8 +52,7 @@ impl Change {
         self.offsets.extend(points.iter().zip(&self.taught).map(|(point, taught)| point - taught));
         for (stencil, share) in &self.bends {
             for joint in 0..dof {
-                let weight =
-                    share * self.smoothing.powi(4) * self.precisions[(stencil.first + 1) * dof + joint];
+                let weight = share * SMOOTHING.powi(4) * self.precisions[(stencil.first + 1) * dof + joint];
                 sum.square(stencil, joint, stencil.read(&self.offsets, dof, joint), weight);
             }
         }

@@ -12,9 +12,10 @@ use super::{Job, Minimize};
 use crate::Trajectory;
 use crate::certificate::{End, Ends, Refusal, certify};
 
-/// The weights of obstacles: low while the shape slides clear, and then high.
+/// The weights of obstacles: low while the shape slides clear, then high, and higher against the pull of effort.
 const SHAPING: f64 = 0.01;
 pub(super) const SETTLING: f64 = 0.1;
+pub(super) const RESISTING: f64 = 1.0;
 /// The weights of the rate and effort limits, each of which is tried while those are exceeded.
 const LIMIT_WEIGHTS: [f64; 5] = [1.0, 10.0, 100.0, 1e3, 1e4];
 /// How often the gradient is sent back to work on what the certifier objected to.
@@ -37,7 +38,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn new(cost: Cost<'a>, guess: &BSpline) -> Self {
-        Self { x: cost.variables(guess), cost, tightenings: 0, max_change: 0.3 }
+        Self { x: cost.variables(guess), cost, tightenings: 0, max_change: settings().max_change }
     }
 
     pub(super) fn shape(&self) -> Result<BSpline, Refusal> {
@@ -120,6 +121,7 @@ impl<'a> Job<'a> {
     }
 
     /// Certifies a shape at a duration or, unless the request has set that, at one that its limits allow.
+    /// The time of a collision is given on the footing's clock.
     pub(super) fn certify(
         &mut self,
         footing: &Footing,
@@ -157,6 +159,10 @@ impl<'a> Job<'a> {
             let shape = if is_deep { draft.shape()? } else { self.fit_limits(draft)?.0 };
             let refusal = match self.certify(footing, &shape, footing.duration) {
                 Err(refusal) => refusal,
+                Ok(slowed) if is_deep && slowed.duration() > footing.duration => {
+                    let shape = self.fit_limits(draft)?.0;
+                    return self.certify(footing, &shape, footing.duration).or(Ok(slowed));
+                }
                 certified => return certified,
             };
             let (Refusal::Collision(Violation::TooNear { at, .. }), Some(obstacles)) =
@@ -214,7 +220,7 @@ impl<'a> Job<'a> {
         let footing = Footing { duration: motion.duration(), ..footing.clone() };
         let mut draft = self.draft(&footing, &taught, &guess);
         self.mind_effort(&mut draft)?;
-        draft.weigh_obstacles(10.0 * SETTLING);
+        draft.weigh_obstacles(RESISTING);
         self.descend(&mut draft, 30).ok()?;
         let lighter = self.settle(&footing, &mut draft).ok()?;
         let is_lighter = self.request.minimize == Minimize::Tracking

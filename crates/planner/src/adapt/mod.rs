@@ -14,6 +14,7 @@ mod sum;
 mod taught;
 mod tracking;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use curves::BSpline;
@@ -146,9 +147,7 @@ impl<'a> Job<'a> {
             if may_win(self, &best, &footing.replay) {
                 match self.go_around(footing) {
                     Ok(found) => keep(&mut best, found),
-                    Err(stuck) if self.target.is_some() || failure.is_none() => failure = Some(stuck),
-                    // Every replay has the same ends, or else one's failure is as telling as another's.
-                    Err(_) => {}
+                    Err(stuck) => failure = Some(stuck),
                 }
             }
         }
@@ -211,11 +210,17 @@ struct Gap {
 
 impl Gap {
     fn between(first: &BSpline, second: &BSpline) -> Self {
+        Self::over(0.0..1.0, first, second)
+    }
+
+    fn over(phases: Range<f64>, first: &BSpline, second: &BSpline) -> Self {
         let (count, mut gap) =
-            (4 * first.rows().len().max(second.rows().len()), Self { greatest: 0.0, mean: 0.0 });
+            (8 * first.rows().len().max(second.rows().len()), Self { greatest: 0.0, mean: 0.0 });
         let [mut own, mut other] = [0; 2].map(|_| vec![0.0; first.dimension()]);
         let pieces = [first.pieces(), second.pieces()];
-        for share in (0..count).map(|step| (step as f64 + 0.5) / count as f64) {
+        for share in
+            (0..count).map(|step| (step as f64 + 0.5) / count as f64).filter(|share| phases.contains(share))
+        {
             for (pieces, out) in pieces.iter().zip([&mut own, &mut other]) {
                 let time = share * pieces.breaks()[pieces.len()];
                 pieces.evaluate_into(pieces.locate(time), time, 0, out);

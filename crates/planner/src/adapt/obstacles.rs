@@ -6,15 +6,11 @@ use lanes::{Block, LANES};
 
 use super::sum::{Stencil, Sum, breaks};
 use crate::Robot;
+use crate::optimise::{CONTACT_DRAG, CUSHION, SAMPLE_STEP};
 
-/// How far beyond the margin spheres are kept, and how far the robot moves between samples, in units of
-/// the cover's excess.
-const CUSHION: f64 = 2.0;
 const MOST_BATCHES: f64 = 2048.0;
 /// The depths at an end are forgiven for up to this many batches of samples from it.
 const FORGIVEN_BATCHES: f64 = 0.75;
-/// Pushes from opposite sides cancel in a contact's gradient, but still resist motion by this share of its weight.
-const CONTACT_DRAG: f64 = 0.003;
 
 /// Sixteen samples that are evaluated together.
 struct Batch {
@@ -62,7 +58,7 @@ impl<'a> Obstacles<'a> {
     /// Lays the samples along a shape, which runs over phases from 0 to 1.
     pub(super) fn spread(&mut self, shape: &BSpline) {
         let (phases, levers) = (breaks(shape.knots()), &self.robot.levers);
-        let stride = 20.0 * self.robot.model.cover_excess() * LANES as f64;
+        let stride = SAMPLE_STEP * self.robot.model.cover_excess() * LANES as f64;
         let (mut last, mut next) = (shape.evaluate(0.0, 0), vec![0.0; levers.len()]);
         self.travel = vec![0.0];
         for (piece, pair) in phases.windows(2).enumerate() {

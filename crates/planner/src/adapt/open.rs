@@ -4,7 +4,7 @@ use fgrad::DescentSettings;
 use problem::Objective;
 
 use super::cost::Posed;
-use super::descend::{Draft, SETTLING, settings};
+use super::descend::{Draft, RESISTING, SETTLING, settings};
 use super::pace::Footing;
 use super::{AdaptRequest, Adapted, Job};
 use crate::{Cell, Failure};
@@ -26,8 +26,8 @@ impl Cell {
         let footing = job.footing(&replay)?;
         let mut draft = job.draft(&footing, &footing.shape, &footing.shape);
         draft.cost.mind_rates(1.0);
-        job.mind_effort(&mut draft);
-        draft.weigh_obstacles(SETTLING);
+        let weight = job.mind_effort(&mut draft).map_or(SETTLING, |()| RESISTING);
+        draft.weigh_obstacles(weight);
         draft.spread().map_err(|refusal| job.failure(refusal))?;
         Ok(AdaptProblem { job, footing, draft })
     }

@@ -1,19 +1,32 @@
 //! A rollout's duration, and its shape within the limits, before any obstacle is looked at.
 
+use std::ops::Range;
+
 use curves::BSpline;
 
 use super::cost::{AIM, Cost};
 use super::descend::{Draft, timed};
-use super::ends::Replay;
+use super::ends::{Replay, distance};
+use super::taught::Taught;
 use super::{Gap, Job};
 use crate::Failure;
 use crate::certificate::{Refusal, time_scale, torque_time_scale};
 
-/// Peaks are brief if they are this far above what three quarters of a motion need, as factors on time.
-/// Each longer duration that is tried is this much longer too.
-const BRIEF: f64 = 1.25;
+/// Peaks are brief if they need this many times the duration that the rest of a motion does.
+const BRIEF: f64 = 1.5;
+/// Each duration that is tried is this many times the one before.
+const LENGTHENING: f64 = 1.25;
+/// Below this share of its greatest speed, a motion pauses.
+const PAUSED: f64 = 0.1;
+/// The phases that coming to rest at the ends does not reach.
+const MIDDLE: Range<f64> = 0.15..0.85;
 /// How far a shape may be moved, in radians or metres, to round its brief peaks off and keep its duration.
-const MOST_EASING: f64 = 0.05;
+/// Near its ends it may be moved more, since it must come to rest there however it was recorded.
+const MOST_EASING: [(Range<f64>, f64); 2] = [(MIDDLE, 0.05), (0.0..1.0, 0.25)];
+/// The same for peaks that are not brief, which are better met by slowing down.
+const UNNOTICED: [(Range<f64>, f64); 1] = [(0.0..1.0, 0.003)];
+/// How many demonstrations, those with the nearest ends, say where the taught shape gives way.
+const MOST_COMPARED: usize = 16;
 /// Samples of each piece for torque, and the factor on time that allows for what lies between them.
 const TORQUE_SAMPLES: (usize, f64) = (2, 1.003);
 
@@ -26,7 +39,7 @@ pub(super) struct Footing {
     /// The same, moved within the joints' limits.
     pub(super) shape: BSpline,
     pub(super) duration: f64,
-    /// Where there are several demonstrations, the rollouts of them all.
+    /// The rollouts of the demonstrations that it is compared with, its own among them.
     pub(super) others: Vec<BSpline>,
 }
 
@@ -56,10 +69,17 @@ impl Job<'_> {
 
     fn lay(&mut self, replay: &Replay) -> Result<Footing, Refusal> {
         let ([start, goal], limits) = (replay.ends(), &self.robot.limits);
-        let rollouts = self.taught.iter().map(|taught| taught.primitive.roll_out(start, goal, 1.0));
-        let others = rollouts.collect::<Result<Vec<_>, _>>()?;
-        let rollout = others[replay.demonstration].clone();
-        let taught = self.taught[replay.demonstration].primitive.duration();
+        let own = &self.taught[replay.demonstration];
+        let apart =
+            |other: &Taught| (0..2).map(|end| distance(&other.ends[end], &own.ends[end])).sum::<f64>();
+        let mut nearest: Vec<_> = self.taught.iter().filter(|&other| !std::ptr::eq(other, own)).collect();
+        nearest.sort_by(|a, b| apart(a).total_cmp(&apart(b)));
+        let compared = [own].into_iter().chain(nearest).take(MOST_COMPARED);
+        let others = compared
+            .map(|taught| taught.primitive.roll_out(start, goal, 1.0))
+            .collect::<Result<Vec<_>, _>>()?;
+        let rollout = others[0].clone();
+        let taught = own.primitive.duration();
         let (mut shape, mut duration) = (rollout.clone(), self.request.duration.unwrap_or(taught));
         let is_in_range =
             |row: &[f64]| (0..row.len()).all(|at| (limits.lower[at]..=limits.upper[at]).contains(&row[at]));
@@ -74,15 +94,20 @@ impl Job<'_> {
             shape = self.ease(&shape, duration)?.unwrap_or(shape);
         } else if enough > duration {
             // A recording that stops dead, or is cut off at speed, is no reason to slow all of it.
-            duration = duration.max(BRIEF * self.sustained_need(&shape));
+            let sustained = self.sustained_need(&shape);
+            let allowed = if enough > BRIEF * sustained { &MOST_EASING[..] } else { &UNNOTICED };
+            duration = duration.max(sustained / AIM);
             while duration < enough {
-                match self.ease(&shape, duration)? {
-                    Some(eased) if Gap::between(&eased, &shape).greatest <= MOST_EASING => {
-                        shape = eased;
-                        break;
-                    }
-                    _ => duration *= BRIEF,
+                let is_near = |eased: &BSpline| {
+                    allowed
+                        .iter()
+                        .all(|(phases, most)| Gap::over(phases.clone(), eased, &shape).greatest <= *most)
+                };
+                if let Some(eased) = self.ease(&shape, duration)?.filter(is_near) {
+                    shape = eased;
+                    break;
                 }
+                duration *= LENGTHENING;
             }
             if duration >= enough {
                 duration = enough / AIM;
@@ -91,20 +116,27 @@ impl Job<'_> {
         Ok(Footing { replay: replay.clone(), rollout, shape, duration, others })
     }
 
-    /// The duration that is enough for the rates of three quarters of a shape's pieces.
+    /// The duration that is enough for a shape's velocity away from its ends, and for all of its rates in
+    /// three quarters of the pieces in which it moves.
     fn sustained_need(&self, shape: &BSpline) -> f64 {
-        let (pieces, mut rates) = (shape.pieces(), vec![0.0; shape.dimension()]);
-        let need = |(piece, pair): (usize, &[f64])| {
-            let mut need = 0.0_f64;
-            for ((_, limits), order) in self.robot.limits.rates().into_iter().zip(1..) {
+        let (pieces, mut rates, mut cruising) = (shape.pieces(), vec![0.0; shape.dimension()], 0.0_f64);
+        let needs_of = |(piece, pair): (usize, &[f64])| {
+            let needs = [1, 2, 3].map(|order| {
+                let (_, limits) = self.robot.limits.rates()[order - 1];
                 pieces.magnitude_bounds(piece, pair[0], pair[1], order, &mut rates);
                 let share = rates.iter().zip(limits).map(|(rate, limit)| rate / limit).fold(0.0, f64::max);
-                need = need.max(share.powf(1.0 / order as f64));
+                share.powf(1.0 / order as f64)
+            });
+            if MIDDLE.contains(&pair[0]) {
+                cruising = cruising.max(needs[0]);
             }
-            need
+            needs
         };
-        let mut needs: Vec<_> = pieces.breaks().windows(2).enumerate().map(need).collect();
-        *needs.select_nth_unstable_by(pieces.len() * 3 / 4, f64::total_cmp).1
+        let all: Vec<_> = pieces.breaks().windows(2).enumerate().map(needs_of).collect();
+        let moving = all.iter().filter(|needs| needs[0] >= PAUSED * cruising);
+        let mut needs: Vec<_> = moving.map(|needs| needs.iter().copied().fold(0.0, f64::max)).collect();
+        needs.sort_by(f64::total_cmp);
+        needs.get(needs.len() * 3 / 4).map_or(cruising, |need| need.max(cruising))
     }
 
     /// The nearest shape that is within the limits at a duration, if one is found.

@@ -18,6 +18,9 @@ use crate::{Failure, Goal, Request, Trajectory};
 const WIDENINGS: [f64; 2] = [0.04, 0.15];
 /// A detour's knot is dropped where it is nearer than this share of a piece to one of the taught shape's.
 const CROWDED: f64 = 0.1;
+/// While a detour is drawn back: the longest step in radians or metres, and the factor on the obstacles' weight.
+const SHORT_STEP: f64 = 0.1;
+const HEAVIER: f64 = 3.0;
 
 /// A shape, and the same with some stretches of its phases replaced by motions, on knots that suit both.
 pub(super) fn on_common_knots(
@@ -133,8 +136,8 @@ impl Job<'_> {
     fn draw_back(&mut self, footing: &Footing, detours: &[(Range<f64>, &BSpline)]) -> Option<Trajectory> {
         let (taught, guess) = on_common_knots(&footing.shape, detours).ok()?;
         let mut draft = self.draft(footing, &taught, &guess);
-        draft.max_change = 0.1;
-        draft.weigh_obstacles(3.0 * SETTLING);
+        draft.max_change = SHORT_STEP;
+        draft.weigh_obstacles(HEAVIER * SETTLING);
         // The second round has its samples along the shape that the first has made.
         self.descend(&mut draft, 20).ok()?;
         self.descend(&mut draft, 30).ok()?;

@@ -22,12 +22,13 @@ use crate::{Robot, State};
 use cost::Cost;
 pub(crate) use cost::Posed;
 use knots::Guess;
+pub(crate) use samples::CONTACT_DRAG;
 use samples::Weights;
 
 /// How far beyond the margin spheres are kept, and how far the robot moves between samples, in units
 /// of the cover's excess.
-const CUSHION: f64 = 2.0;
-const SAMPLE_STEP: f64 = 20.0;
+pub(crate) const CUSHION: f64 = 2.0;
+pub(crate) const SAMPLE_STEP: f64 = 20.0;
 
 /// The weights of one round: the cost, against log T, of doubling a rate and of a depth of one cushion,
 /// each for the whole duration.

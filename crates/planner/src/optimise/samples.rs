@@ -11,7 +11,7 @@ use crate::tool::{ToolLanes, ToolLimits};
 /// The depths at an end are forgiven for up to this share of the duration from it.
 const FORGIVEN_SHARE: f64 = 0.25;
 /// Pushes from opposite sides cancel in a contact's gradient, but still resist motion by this share of its weight.
-const CONTACT_DRAG: f64 = 0.003;
+pub(crate) const CONTACT_DRAG: f64 = 0.003;
 /// The share of a cone at which its cost begins.
 const CONE_SHARE: f64 = 0.8;
 

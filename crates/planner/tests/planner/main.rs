@@ -1,5 +1,6 @@
 //! The planner, through its public interface.
 
+mod adapt;
 mod certifier;
 mod common;
 mod files;

@@ -29,6 +29,8 @@ pub enum Footprint {
     /// This many edits and replans. Its figures are the bytes resident after a tenth of them and after all,
     /// and the share of the replans that are solved.
     Edits(usize),
+    /// `adapt` on a recording of this many rows. Its figure is the most bytes that the process has had.
+    Recording(usize),
 }
 
 impl Footprint {
@@ -49,6 +51,11 @@ pub fn run(job: &str) -> Result<()> {
     let figures = match serde_json::from_str(job)? {
         Footprint::Obstacle(form, size) => vec![added_by_obstacle(form, size)?],
         Footprint::Edits(count) => edit_and_replan(count)?,
+        Footprint::Recording(rows) => {
+            let (cell, request) = super::adapt::long_recording(rows)?;
+            cell.adapt(&request)?;
+            vec![machine::peak_memory(process::id())]
+        }
     };
     println!("{}", serde_json::to_string(&figures)?);
     Ok(())

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: chooses what to measure, and prints the tables.
 
+mod adapt;
 mod bin_picking;
 mod demands;
 pub mod follow;
@@ -198,6 +199,13 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
         all.push((format!("pareto/{task}"), Box::new(measure)));
     }
     all.push(("pareto/growth".into(), Box::new(pareto::growth)));
+    for source in Setting::ALL.map(Source::BuiltIn).into_iter().chain(panda.map(Source::Mbm)) {
+        let measure = move |session: &mut Session, name: &str| adapt::reaches(session, name, source);
+        all.push((format!("adapt/reaches/{}", source.name()), Box::new(measure)));
+    }
+    all.push(("adapt/curves".into(), Box::new(adapt::curves)));
+    all.push(("adapt/metrics".into(), Box::new(adapt::metrics)));
+    all.push(("adapt/fit".into(), Box::new(adapt::fit)));
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     all.push(("batches/threads".into(), Box::new(processes::threads)));

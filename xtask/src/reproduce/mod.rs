@@ -5,6 +5,7 @@
 mod blade;
 mod collision_free_ik;
 mod front;
+mod functional_gradient;
 mod ik_solvers;
 mod runs;
 mod seeding;
@@ -21,13 +22,14 @@ use crate::table::Table;
 
 type Measure = fn(&mut Report) -> Result<()>;
 
-const EXPERIMENTS: [(&str, Measure); 6] = [
+const EXPERIMENTS: [(&str, Measure); 7] = [
     ("ik-solvers", ik_solvers::measure),
     ("collision-free-ik", collision_free_ik::measure),
     ("trajectory-solvers", trajectory_solvers::measure),
     ("seeding", seeding::measure),
     ("blade", blade::measure),
     ("front", front::measure),
+    ("functional-gradient", functional_gradient::measure),
 ];
 
 #[derive(clap::Args)]

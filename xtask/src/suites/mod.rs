@@ -5,6 +5,7 @@ pub mod cases;
 pub mod grasps;
 pub mod mbm;
 pub mod surfaces;
+pub mod taught;
 
 use anyhow::Result;
 use curves::timing::{RateLimits, least_time};

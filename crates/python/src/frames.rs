@@ -8,6 +8,7 @@ use planner::files::{Job, Overrides, Runner, Workcell, read_frames};
 use planner::{Failure, FrameOptions, Limb, Normals, Request};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use report::Entry;
 use serde_json::json;
 use tasks::unknown_name;
 
@@ -21,27 +22,25 @@ pub struct Frames(pub Arc<planner::FrameLibrary>);
 
 type Progress<'a> = &'a (dyn Fn(f32) + Sync);
 
-/// Makes a library for a cell as it is now, with the hints that some tasks give.
-fn make(
+/// Works on a cell as it is now, with the hints that some tasks give.
+fn with_hints<T: Send + 'static>(
     py: Python,
     workcell: Arc<Workcell>,
     tasks: &[PyRef<Task>],
-    make: impl FnOnce(&planner::Cell, &[Request], Progress) -> Result<Arc<planner::FrameLibrary>, Failure>
-    + Send
-    + 'static,
-) -> PyResult<Frames> {
+    work: impl FnOnce(&planner::Cell, &[Request], Progress) -> Result<T, Failure> + Send + 'static,
+) -> PyResult<T> {
     let records: Vec<_> = tasks.iter().map(|task| task.record.clone()).collect();
-    let library = on_pool(py, move |stop| {
+    let outcome = on_pool(py, move |stop| {
         let runner = Runner::new(Job::Plan, Overrides::default()).in_cell(workcell.clone());
         let hints = if records.is_empty() { Vec::new() } else { runner.load_hints(records.into_iter())?.1 };
         // A build has no early end of its own. Nobody is waiting by then, so it is unwound, in silence.
-        make(workcell.cell(), &hints, &|_| {
+        work(workcell.cell(), &hints, &|_| {
             if stop.is_set() {
                 resume_unwind(Box::new(()))
             }
         })
     });
-    library?.map(Frames).map_err(raise)
+    outcome?.map_err(raise)
 }
 
 #[pymethods]
@@ -96,14 +95,21 @@ impl Frames {
             seed,
             ..usual
         };
-        make(py, workcell, &hints, move |cell, hints, progress| {
-            cell.build_frames(hints, &options, progress).map(Arc::new)
+        with_hints(py, workcell, &hints, move |cell, hints, progress| {
+            cell.build_frames(hints, &options, progress).map(Arc::new).map(Self)
         })
     }
 
     fn updated(&self, py: Python, cell: &Cell, hints: Vec<PyRef<Task>>) -> PyResult<Self> {
         let library = self.0.clone();
-        make(py, cell.now(), &hints, |cell, hints, progress| cell.update_frames(library, hints, progress))
+        with_hints(py, cell.now(), &hints, |cell, hints, progress| {
+            cell.update_frames(library, hints, progress).map(Self)
+        })
+    }
+
+    fn report(&self, py: Python, cell: &Cell, hints: Vec<PyRef<Task>>) -> PyResult<String> {
+        let library = self.0.clone();
+        with_hints(py, cell.now(), &hints, |cell, hints, _| Ok(Entry::of_frames(cell, library, hints).html()))
     }
 
     fn joint_names(&self) -> Vec<&str> {

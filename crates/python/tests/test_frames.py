@@ -27,8 +27,10 @@ def test_a_library_is_built_saved_and_pickled(walled: Cell, tmp_path: Path) -> N
     for cell in (plain, pickle.loads(pickle.dumps(walled))):
         assert cell.plan_path(START, GOAL).waypoints.tolist() == path
     assert pickle.loads(pickle.dumps(library)).limbs == library.limbs
+    assert "wall" in walled.report_frames(tmp_path / "frames.html", START, GOAL).read_text(encoding="utf-8")
     plain.use_frames(None)
-    assert plain.frames is None
+    with pytest.raises(InvalidInput, match="no frame library"):
+        plain.report_frames(tmp_path / "frames.html")
 
 
 def test_a_stale_library_is_safe_and_can_be_updated(walled: Cell) -> None:

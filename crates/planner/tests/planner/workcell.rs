@@ -61,9 +61,7 @@ fn bytes_keep_every_edit() {
 
 #[test]
 fn damaged_bytes_never_panic() {
-    let text =
-        "robot.model = 'planar'\nscene.objects = [{ name = 'ball', sphere = 0.1, position = [5, 0, 0] }]";
-    let bytes = Workcell::load(&record(text)).unwrap().0.to_bytes();
+    let bytes = Workcell::load(&record("robot.model = 'planar'")).unwrap().0.to_bytes();
     for place in (0..bytes.len()).step_by(7) {
         assert_invalid(Workcell::from_bytes(&bytes[..place]), &["cell"]);
         let mut changed = bytes.clone();

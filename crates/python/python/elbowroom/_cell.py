@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from elbowroom import _core, _spelling
 from elbowroom._batch import Batch
-from elbowroom._errors import warn
+from elbowroom._errors import InvalidInput, warn
 from elbowroom._frames import FrameLibrary
 from elbowroom._motions import Adapted, Followed, Front, Trajectory
 from elbowroom._results import IkSolutions, JointPath, Motion, Question, R, Verdict, write_page
@@ -280,3 +280,12 @@ class Cell(Queries, Edits):
         if library is not None and not isinstance(library, FrameLibrary):
             library = FrameLibrary.load(library)
         self._core.set_frames(library._core.updated(self._core, _hints(starts, goals)) if library else None)
+
+    def report_frames(
+        self, path: FileName, starts: k.State | Sequence[k.State] | None = None, goals: k.Goal | None = None
+    ) -> Path:
+        """Writes one HTML page with its library's frames, and the routes for a few of these or other ends."""
+        library = self._core.frames()
+        if library is None:
+            raise InvalidInput("the cell has no frame library: call `build_frames` or `use_frames` first")
+        return write_page(path, lambda: library.report(self._core, _hints(starts, goals)))

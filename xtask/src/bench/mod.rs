@@ -5,13 +5,14 @@ mod bin_picking;
 mod demands;
 pub mod follow;
 pub mod footprint;
+pub mod frames;
 mod goal_lists;
 mod ik;
 mod kernels;
 mod nsga2;
 mod obstacles;
 pub mod pareto;
-mod peers;
+pub mod peers;
 mod planning;
 mod processes;
 mod python;
@@ -26,7 +27,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::machine;
 use crate::suites::built_in::{self, Setting};
-use crate::suites::{Kind, Task, mbm};
+use crate::suites::{Kind, Task, cells, mbm};
 use demands::Demand;
 use obstacles::Form;
 use session::Session;
@@ -178,6 +179,10 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     all.push(("growth/edits".into(), Box::new(footprint::edits)));
     all.push(("jobs/tending".into(), Box::new(tending::measure)));
     all.push(("jobs/bin-picking".into(), Box::new(bin_picking::measure)));
+    for origin in cells::Origin::all() {
+        let name = format!("frames/{}", origin.name());
+        all.push((name, Box::new(move |session, name| frames::measure(session, name, &origin))));
+    }
     all.push(("follow/spray".into(), Box::new(follow::spray)));
     all.push(("follow/growth".into(), Box::new(follow::growth)));
     if let Some(folder) = follow::blade_folder() {

@@ -12,7 +12,7 @@ use crate::binary::parse_lines;
 use crate::{python, repository};
 
 /// A script's exit status when its library is missing.
-const NOT_INSTALLED: i32 = 3;
+pub const NOT_INSTALLED: i32 = 3;
 
 /// What is said wherever a peer was not timed in this run.
 pub const RECORDED: &str = "Figures marked as recorded were not timed in this run, but on one core of an AMD EPYC \

@@ -4,10 +4,11 @@
 
 mod blade;
 mod collision_free_ik;
+mod frames;
 mod front;
 mod functional_gradient;
 mod ik_solvers;
-mod runs;
+pub mod runs;
 mod seeding;
 mod trajectory_solvers;
 
@@ -22,7 +23,7 @@ use crate::table::Table;
 
 type Measure = fn(&mut Report) -> Result<()>;
 
-const EXPERIMENTS: [(&str, Measure); 7] = [
+const EXPERIMENTS: [(&str, Measure); 9] = [
     ("ik-solvers", ik_solvers::measure),
     ("collision-free-ik", collision_free_ik::measure),
     ("trajectory-solvers", trajectory_solvers::measure),
@@ -30,6 +31,8 @@ const EXPERIMENTS: [(&str, Measure); 7] = [
     ("blade", blade::measure),
     ("front", front::measure),
     ("functional-gradient", functional_gradient::measure),
+    ("frames", frames::measure),
+    ("hyperplanes", frames::hyperplanes),
 ];
 
 #[derive(clap::Args)]

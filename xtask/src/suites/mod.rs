@@ -2,6 +2,7 @@
 
 pub mod built_in;
 pub mod cases;
+pub mod cells;
 pub mod grasps;
 pub mod mbm;
 pub mod surfaces;

@@ -17,5 +17,5 @@ pub use connect::Connect;
 pub use edges::{Space, Validity, interpolate, place, weighted_distance};
 pub use nearby::Nearby;
 pub use path::Path;
-pub use roadmap::Roadmap;
+pub use roadmap::{Roadmap, main_part};
 pub use shorten::{move_corners, shorten};

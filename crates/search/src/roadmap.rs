@@ -19,7 +19,7 @@ const MOST_FAVOURITES: usize = 4;
 
 /// States, and the straight edges between them that were free when it was made. It is read-only.
 ///
-/// Only its main part is used: the connected one with the most favourites, or else the most nodes.
+/// Only its [`main_part`] is used.
 #[derive(Clone, Debug)]
 pub struct Roadmap {
     dimension: usize,
@@ -28,7 +28,6 @@ pub struct Roadmap {
     offsets: Vec<u32>,
     /// A neighbour, and the cost of the way there.
     arcs: Vec<(u32, f32)>,
-    is_main: Vec<bool>,
     /// Each node's least cost to sixteen landmarks.
     landmarks: Vec<Block>,
     nearby: Nearby,
@@ -62,12 +61,12 @@ impl Roadmap {
                 arcs[offsets[from as usize] as usize] = (to, cost);
             }
         }
-        let is_main = main_part(count, edges, favourites);
+        let is_main = main_part(count, edges.iter().map(|edge| edge.0), favourites);
         let main: Vec<u32> = (0..count as u32).filter(|&node| is_main[node as usize]).collect();
         let favourites = favourites.iter().filter(|&&node| is_main[node as usize]).take(MOST_FAVOURITES);
         let chosen = spread_out(&main, favourites.copied().collect(), state);
         let nearby = Nearby::new(weights, main, state);
-        let mut roadmap = Self { dimension, states, offsets, arcs, is_main, landmarks: Vec::new(), nearby };
+        let mut roadmap = Self { dimension, states, offsets, arcs, landmarks: Vec::new(), nearby };
         roadmap.landmarks = dispatch!(simd => roadmap.costs_to(simd, &chosen));
         roadmap
     }
@@ -78,12 +77,7 @@ impl Roadmap {
         &self.states[node as usize * self.dimension..][..self.dimension]
     }
 
-    /// Whether a node is in the part that routes use.
-    pub fn is_main(&self, node: u32) -> bool {
-        self.is_main[node as usize]
-    }
-
-    /// The index of that part.
+    /// The index of the nodes that routes use.
     pub fn nearby(&self) -> &Nearby {
         &self.nearby
     }
@@ -96,7 +90,7 @@ impl Roadmap {
     /// Bellman-Ford, with a landmark in each lane.
     #[inline(always)]
     fn costs_to<S: Simd>(&self, simd: S, landmarks: &[u32]) -> Vec<Block> {
-        let mut costs = vec![Block::splat(UNREACHED); self.is_main.len()];
+        let mut costs = vec![Block::splat(UNREACHED); self.offsets.len() - 1];
         landmarks.iter().enumerate().for_each(|(lane, &node)| costs[node as usize][lane] = 0.0);
         let mut queue: VecDeque<u32> = landmarks.iter().copied().collect();
         let mut is_queued = vec![false; costs.len()];
@@ -145,7 +139,7 @@ impl Roadmap {
     #[inline(always)]
     fn way_back<S: Simd>(&self, simd: S, from: u32, to: u32, barred: &[[u32; 2]]) -> Option<Vec<u32>> {
         // For each node, one more than its place among the visits.
-        let mut slots = vec![0_u32; self.is_main.len()];
+        let mut slots = vec![0_u32; self.offsets.len() - 1];
         let (mut visits, mut open) = (Vec::with_capacity(512), BinaryHeap::with_capacity(512));
         visits.push(Visit { node: from, parent: 0, cost: 0.0, estimate: 0.0, is_closed: false });
         slots[from as usize] = 1;
@@ -190,7 +184,8 @@ impl Roadmap {
     }
 }
 
-fn main_part(count: usize, edges: &[([u32; 2], f32)], favourites: &[u32]) -> Vec<bool> {
+/// For each of `count` nodes, whether it is in the connected part with the most favourites, or else the most nodes.
+pub fn main_part(count: usize, edges: impl Iterator<Item = [u32; 2]>, favourites: &[u32]) -> Vec<bool> {
     let mut parents: Vec<u32> = (0..count as u32).collect();
     let root = |parents: &mut [u32], mut node: u32| {
         while parents[node as usize] != node {
@@ -199,7 +194,7 @@ fn main_part(count: usize, edges: &[([u32; 2], f32)], favourites: &[u32]) -> Vec
         }
         node
     };
-    for (ends, _) in edges {
+    for ends in edges {
         let [first, second] = ends.map(|node| root(&mut parents, node));
         parents[first.max(second) as usize] = first.min(second);
     }

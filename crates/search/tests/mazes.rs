@@ -1,9 +1,9 @@
 //! Search and shortening in the plane, where the answers are known.
 
 use lanes::{Block, LANES};
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use search::{Connect, Path, Space, Validity, shorten};
+use search::{Connect, Nearby, Path, Roadmap, Space, Validity, shorten, weighted_distance};
 
 /// A wall at x = 0, with a door of this half width at y = 0.8.
 struct Wall {
@@ -72,4 +72,46 @@ fn a_closed_wall_ends_the_search_with_its_nearest_miss() {
     assert!((2000..2100).contains(&connect.spent()));
     let [near, far] = connect.nearest_miss();
     assert!(near[0] < -0.1 && far[0] > 0.1 && far[0] - near[0] < 0.35, "{near:?} and {far:?}");
+}
+
+#[test]
+fn the_nearest_states_are_those_that_brute_force_finds() {
+    let (random, weights) = (&mut Pcg64Mcg::seed_from_u64(0), [1.0, 3.0, 0.2]);
+    for count in [0, 1, 16, 17, 700] {
+        let states: Vec<[f32; 3]> = (0..count).map(|_| random.random()).collect();
+        let nearby = Nearby::new(&weights, (0..count).collect(), |id| &states[id as usize]);
+        for wanted in [0, 1, 5, 40] {
+            let state: [f32; 3] = random.random();
+            let mut all: Vec<u32> = (0..count).collect();
+            all.sort_by_key(|&id| weighted_distance(&weights, &states[id as usize], &state).to_bits());
+            all.truncate(wanted);
+            assert_eq!(nearby.nearest(&state, wanted).iter().map(|near| near.1).collect::<Vec<_>>(), all);
+        }
+    }
+}
+
+#[test]
+fn a_roadmap_leads_through_the_door_and_none_of_its_edges_is_trusted() {
+    // The edge from 0 to 3 goes through the wall, and node 4 is joined to nothing.
+    let states = [[-0.3, -0.5], [-0.3, 0.8], [0.3, 0.8], [0.3, -0.5], ENDS[0]].concat();
+    let edges = [[0, 1], [1, 2], [2, 3], [0, 3]].map(|nodes| (nodes, 0.0));
+    let roadmap = Roadmap::new(&[1.0; 2], states, &edges, &[]);
+    assert_eq!(roadmap.nearby().nearest(&ENDS[0], 9).len(), 4);
+    let route = |door| {
+        let (wall, random) =
+            (&mut Wall { door, states: Default::default() }, &mut Pcg64Mcg::seed_from_u64(0));
+        roadmap.route(&space(), [&ENDS[0], &ENDS[1]], 100, wall, random)
+    };
+    assert_eq!(route(0.03), Some(Path::through(&[ENDS[0], [-0.3, 0.8], [0.3, 0.8], ENDS[1]])));
+    assert_eq!(route(0.0), None);
+}
+
+#[test]
+fn an_end_that_sees_no_node_grows_a_tree_until_it_does() {
+    let roadmap = Roadmap::new(&[1.0; 2], vec![0.5, 0.0, 0.5, -0.5], &[([0, 1], 0.0)], &[]);
+    let (wall, random) =
+        (&mut Wall { door: 0.1, states: Default::default() }, &mut Pcg64Mcg::seed_from_u64(0));
+    assert!(!roadmap.is_in_sight(&space(), &ENDS[0], wall));
+    let path = roadmap.route(&space(), [&ENDS[0], &ENDS[1]], 20_000, wall, random).unwrap();
+    assert!(path.states().zip(path.states().skip(1)).all(|(from, to)| wall.confirm(from, to)));
 }

@@ -6,6 +6,7 @@ mod batches;
 mod cells;
 mod exports;
 mod follow;
+mod frames;
 mod jobs;
 mod outputs;
 mod pareto;

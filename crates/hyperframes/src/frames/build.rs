@@ -23,7 +23,7 @@ const ANCHORED_SHARE: f32 = 0.7;
 /// One frame in this many is looked for at a joint's limit.
 const AT_LIMITS: usize = 8;
 /// How many rays may be cast for one frame.
-const MOST_RAYS: usize = 8;
+const MOST_RAYS: usize = 32;
 /// How many items share a checker.
 const CHUNK: usize = 64;
 /// The share of a build's time that its lessons take, for the progress bar.

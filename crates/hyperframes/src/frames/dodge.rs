@@ -6,7 +6,7 @@ use search::{Space, Validity, interpolate, place};
 use super::limbs::{Focus, LimbSpace};
 use crate::Penalty;
 
-const MOST_PUSHES: usize = 10;
+const MOST_PUSHES: usize = 14;
 /// A corner is pushed, and no new one made, if the overlap is within this share of an edge from it.
 const NEAR_CORNER: f32 = 0.3;
 /// Limbs are pushed apart from this distance on, in units of the cover's excess.

@@ -232,16 +232,15 @@ fn axes_across(scatter: &DMatrix<f32>, normal: &DVector<f32>) -> Vec<f32> {
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::dvector;
-
     use super::*;
 
     #[test]
     fn the_guard_chooses_among_flat_directions_only() {
-        let (scatter, reliable) = (|spread| DMatrix::from_diagonal(&spread), dvector![0.6, 0.48, -0.64]);
-        let (normal, is_guarded) = least_component(&scatter(dvector![1.0, 0.5, 1e-4]), &reliable);
-        assert!(!is_guarded && (normal - dvector![0.0, 0.0, -1.0]).norm() < 1e-5);
-        let (normal, is_guarded) = least_component(&scatter(dvector![1.0, 1e-5, 1e-4]), &reliable);
-        assert!(is_guarded && (normal - dvector![0.0, 0.6, -0.8]).norm() < 1e-5);
+        let vector = |parts: [f32; 3]| DVector::from_column_slice(&parts);
+        let (scatter, reliable) = (|spread| DMatrix::from_diagonal(&spread), vector([0.6, 0.48, -0.64]));
+        let (normal, is_guarded) = least_component(&scatter(vector([1.0, 0.5, 1e-4])), &reliable);
+        assert!(!is_guarded && (normal - vector([0.0, 0.0, -1.0])).norm() < 1e-5);
+        let (normal, is_guarded) = least_component(&scatter(vector([1.0, 1e-5, 1e-4])), &reliable);
+        assert!(is_guarded && (normal - vector([0.0, 0.6, -0.8])).norm() < 1e-5);
     }
 }

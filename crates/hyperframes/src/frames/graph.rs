@@ -45,17 +45,29 @@ pub(super) fn key(state: &[f32]) -> Vec<u32> {
 }
 
 impl Graph {
-    /// With a `toll` on each edge. The anchors that were given most often are its favourites.
-    pub(super) fn roadmap(&self, levers: &[f32], toll: impl Fn([u32; 2]) -> f32) -> Roadmap {
+    /// The nodes at anchors, first those that were given most often.
+    fn favourites(&self, dimension: usize) -> Vec<u32> {
         let mut counts = HashMap::new();
         self.anchors.iter().for_each(|anchor| *counts.entry(key(anchor)).or_insert(0) += 1);
-        let nodes = self.states.chunks_exact(levers.len()).zip(0..);
+        let nodes = self.states.chunks_exact(dimension).zip(0..);
         let mut favourites: Vec<_> =
             nodes.filter_map(|(state, node)| Some((*counts.get(&key(state))?, node))).collect();
         favourites.sort_unstable_by(|a, b| b.cmp(a));
-        let favourites: Vec<_> = favourites.into_iter().map(|(_, node)| node).collect();
+        favourites.into_iter().map(|(_, node)| node).collect()
+    }
+
+    /// With a `toll` on each edge.
+    pub(super) fn roadmap(&self, levers: &[f32], toll: impl Fn([u32; 2]) -> f32) -> Roadmap {
         let edges: Vec<_> = self.edges.iter().map(|edge| (edge.nodes, toll(edge.nodes))).collect();
-        Roadmap::new(levers, self.states.clone(), &edges, &favourites)
+        Roadmap::new(levers, self.states.clone(), &edges, &self.favourites(levers.len()))
+    }
+
+    /// Without the nodes that no route would use.
+    pub(super) fn into_main_part(mut self, dimension: usize) -> Self {
+        let edges = self.edges.iter().map(|edge| edge.nodes);
+        let is_main = search::main_part(self.states.len() / dimension, edges, &self.favourites(dimension));
+        self.retain_nodes(dimension, |node| is_main[node as usize]);
+        self
     }
 
     /// Drops the other nodes, with their edges.

@@ -11,15 +11,19 @@ use super::graph::{Edge, Graph, key};
 use super::limbs::LimbSpace;
 
 /// A round has this many lessons at first, and then this share of all that came before.
-const FIRST_ROUND: usize = 32;
+pub(super) const FIRST_ROUND: usize = 32;
 const ROUND_SHARE: f32 = 0.3;
 /// The batches that lessons may judge on average, and that one end may to find its way out to the graph.
-const MEAN_BUDGET: usize = 600;
+const MEAN_BUDGET: usize = 1000;
 const ESCAPE_BUDGET: usize = 1500;
 /// An example task may take this many times that.
 const EXAMPLE_FACTOR: usize = 10;
+/// One lesson in this many is first searched for without the graph, for this many batches. Otherwise every
+/// route would take the first way that was found round each obstacle.
+const EXPLORING: usize = 24;
+const EXPLORING_BUDGET: usize = 5000;
 /// How many changes to its corners a route is given.
-const POLISH: usize = 40;
+const POLISH: usize = 150;
 /// In units of the cover's excess: the room that those changes keep, which makes proofs quick, and how far
 /// from a route's first end it gets a node for others to join it at.
 const SLACK: f64 = 2.0;
@@ -77,11 +81,10 @@ impl<'a> Pupil<'a> {
         let budget = budget + lessons.iter().filter(|lesson| lesson.is_example).count() * ESCAPE_BUDGET;
         loop {
             self.link(&[]);
-            let roadmap = self.graph.roadmap(&self.workshop.levers, |_| 0.0);
             if done == lessons.len() || spent >= budget {
-                self.graph.retain_nodes(self.workshop.levers.len(), |node| roadmap.is_main(node));
-                return self.graph;
+                return self.graph.into_main_part(self.workshop.levers.len());
             }
+            let roadmap = self.graph.roadmap(&self.workshop.levers, |_| 0.0);
             let size =
                 FIRST_ROUND.max((ROUND_SHARE * (known + done) as f32) as usize).min(lessons.len() - done);
             let learnt: Vec<_> = (done..done + size)
@@ -104,9 +107,13 @@ impl<'a> Pupil<'a> {
         let (space, random) = (&self.workshop.space, &mut self.workshop.random(Stream::Lesson, index));
         let [from, to] = lesson.ends.each_ref().map(Vec::as_slice);
         let batches = ESCAPE_BUDGET * if lesson.is_example { EXAMPLE_FACTOR } else { 1 };
-        let mut path = roadmap.route(space, [from, to], batches, limb, random).or_else(|| {
-            lesson.is_example.then(|| Connect::new(space, from, to).run(limb, random, batches))?
-        })?;
+        let afresh = |limb: &mut LimbSpace, random: &mut _, batches| {
+            Connect::new(space, from, to).run(limb, random, batches)
+        };
+        let explores = index % EXPLORING == EXPLORING - 1;
+        let mut path = (explores.then(|| afresh(limb, random, EXPLORING_BUDGET)).flatten())
+            .or_else(|| roadmap.route(space, [from, to], batches, limb, random))
+            .or_else(|| lesson.is_example.then(|| afresh(limb, random, batches))?)?;
         // Links that are near by design, or a narrow passage, may leave no such room.
         let (found, weights) = (path.clone(), vec![1.0; from.len()]);
         for slack in [SLACK, 0.0] {

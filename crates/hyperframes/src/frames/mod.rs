@@ -126,6 +126,11 @@ impl Limb {
         self.stored.graph.states.chunks_exact(self.stored.joints.len())
     }
 
+    /// The ends of the example tasks that it has been taught.
+    pub fn anchors(&self) -> &[Vec<f32>] {
+        &self.stored.graph.anchors
+    }
+
     /// The graph's edges.
     pub fn edges(&self) -> &[Edge] {
         &self.stored.graph.edges

@@ -12,8 +12,9 @@ use crate::Checker;
 /// Batches that an end may take to find its way out to the graph, and that a search around limbs that meet may.
 const ESCAPE_BUDGET: usize = 2000;
 const MEND_BUDGET: usize = 1000;
-/// How many changes to its corners each limb's path is given.
-const SMOOTHING: usize = 4;
+/// How many changes to its corners each limb's path is given, and one that such a search has mended.
+const SMOOTHING: usize = 2;
+const MEND_SMOOTHING: usize = 24;
 /// Limbs that would meet are tried with one setting off later, by these shares of the way.
 const WAITS: [f32; 5] = [0.0, 0.25, -0.25, 0.6, -0.6];
 
@@ -132,6 +133,6 @@ fn mend(
     let (before, after) =
         (states[..first].iter().map(Vec::as_slice), states[last + 1..].iter().map(Vec::as_slice));
     let mut path = Path::through(&before.chain(around.states()).chain(after).collect::<Vec<_>>());
-    search::shorten(&mut path, fine, weights, 2 * SMOOTHING, whole, random);
+    search::shorten(&mut path, fine, weights, MEND_SMOOTHING, whole, random);
     Some(path)
 }

@@ -6,13 +6,17 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::build::{Stream, Workshop};
 use super::fingerprint::Difference;
 use super::graph::{Edge, Graph};
-use super::lessons::Pupil;
+use super::lessons::{FIRST_ROUND, Pupil};
 use super::limbs::Focus;
 use super::{Examples, Fingerprint, Frame, FrameError, FrameLibrary, Limb, Site};
 use crate::Scene;
 
 /// The least share of a build's lessons that an update gives, around what has changed.
-const LEAST_SHARE: f32 = 0.03;
+const LEAST_SHARE: f32 = 0.02;
+/// Each update adds nodes. Past this many for each of a build's lessons, which is over twice what a build
+/// gives, it first drops one in [`THINNING`].
+const MOST_NODES_PER_LESSON: usize = 12;
+const THINNING: u32 = 3;
 
 type Corners = [[f32; 3]; 2];
 
@@ -89,12 +93,14 @@ impl Workshop<'_> {
         let (mut frames, stale) = self.refit(old, difference);
         let lost = 1.0 - graph.edges.len() as f32 / old.edges().len().max(1) as f32;
         let share = (LEAST_SHARE + lost.max(stale.len() as f32 / old.frames().len().max(1) as f32)).min(1.0);
-        let count = (share * self.options.lessons as f32).ceil() as usize;
+        let count =
+            ((share * self.options.lessons as f32) as usize).max(FIRST_ROUND).min(self.options.lessons);
 
         let (mut lessons, mut ends, held_out) = self.sort_out(examples, random);
         lessons.retain(|lesson| lesson.ends.iter().any(|end| !graph.anchors.contains(end)));
         lessons.truncate(self.options.lessons);
         graph.anchors.extend(lessons.iter().flat_map(|lesson| lesson.ends.clone()));
+        graph.anchors.drain(..graph.anchors.len().saturating_sub(2 * self.options.lessons));
         let mut anchors = graph.anchors.clone();
         self.with_limb(|limb| anchors.retain(|anchor| limb.is_free(anchor)));
         // Routes are wanted where the graph was cut, and where a boundary has gone.
@@ -134,7 +140,12 @@ impl Workshop<'_> {
                 .zip(ranges)
                 .all(|(value, (lower, upper))| (lower - 1e-5..=upper + 1e-5).contains(value))
         };
+        let is_crowded = old.nodes().len() > MOST_NODES_PER_LESSON * self.options.lessons;
+        let is_surplus = |node: u32| is_crowded && node.is_multiple_of(THINNING);
         let edges = against.each(old.edges(), |limb, _, edge| {
+            if edge.nodes.into_iter().any(is_surplus) {
+                return None;
+            }
             if !difference.touches(&edge.workspace_box) {
                 return Some(*edge);
             }
@@ -151,7 +162,7 @@ impl Workshop<'_> {
         touched.sort_unstable();
         touched.dedup();
         let is_free = self.each(&touched, |limb, _, &node| {
-            is_in_range(old.roadmap.state(node)) && limb.is_free(old.roadmap.state(node))
+            !is_surplus(node) && is_in_range(old.roadmap.state(node)) && limb.is_free(old.roadmap.state(node))
         });
         let Graph { states, anchors, .. } = &old.stored.graph;
         let edges = edges.into_iter().flatten().collect();

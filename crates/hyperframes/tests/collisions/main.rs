@@ -3,6 +3,7 @@
 mod cells;
 mod clouds;
 mod faults;
+mod frames;
 mod input;
 mod meshes;
 mod motions;

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use crate::ik::{Effort, Nearest, Solver, Target};
-use crate::{Cell, PoseGoal, Robot};
+use crate::{Cell, FrameLibrary, PoseGoal, Robot};
 
 /// Rounds of IK that share a random stream, and how many of those tasks run between counts of what they found.
 const ROUNDS_PER_TASK: usize = 8;
@@ -29,6 +29,8 @@ const STANDOFF: f64 = 25.0;
 /// Where to look for ends, and for how many for each limb.
 pub(super) struct Places<'a> {
     pub(super) motions: &'a [[Vec<f64>; 2]],
+    /// A library whose examples count too.
+    pub(super) earlier: Option<&'a FrameLibrary>,
     /// Boxes of the world to reach into. If there are none, the scene's objects are reached for.
     pub(super) boxes: &'a [[[f32; 3]; 2]],
     pub(super) count: usize,
@@ -49,6 +51,10 @@ fn tip<'a>(robot: &'a Robot, joints: &[usize]) -> Option<&'a str> {
     robot.tool().filter(is_moved).or_else(|| links.filter(is_moved).max_by_key(depth))
 }
 
+fn middle(robot: &Robot) -> Vec<f64> {
+    super::ranges(robot).iter().map(|(lower, upper)| (lower + upper) / 2.0).collect()
+}
+
 /// A vector whose parts are within ±1.
 fn jitter(random: &mut impl Rng) -> Vector3<f64> {
     Vector3::from(random.random::<[f64; 3]>()).map(|part| 2.0 * part - 1.0)
@@ -58,12 +64,19 @@ impl Cell {
     /// States, each with the index of the limb that it is for.
     pub(super) fn likely_ends(&self, places: &Places) -> Vec<(usize, Vec<f64>)> {
         let _span = tracing::info_span!("likely ends").entered();
-        let mut examples: Vec<_> = places.motions.iter().flatten().collect();
-        examples.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-        examples.dedup();
         let (marks, mut ends) = (self.marks(places), Vec::new());
         for (limb, joints) in self.robot.model.limbs().iter().enumerate() {
             let Some(tip) = tip(&self.robot, joints) else { continue };
+            let whole = |anchor: &Vec<f32>| {
+                let mut q = middle(&self.robot);
+                joints.iter().zip(anchor).for_each(|(&joint, &value)| q[joint] = value.into());
+                q
+            };
+            let earlier =
+                places.earlier.iter().flat_map(|library| library.limbs()[limb].anchors()).map(whole);
+            let mut examples: Vec<_> = places.motions.iter().flatten().cloned().chain(earlier).collect();
+            examples.sort_by_cached_key(|q| q.iter().map(|value| value.to_bits()).collect::<Vec<_>>());
+            examples.dedup();
             let (mut found, tasks) = (Vec::new(), (MOST_ROUNDS * places.count).div_ceil(ROUNDS_PER_TASK));
             for wave in (0..tasks).step_by(TASKS_PER_WAVE) {
                 found.par_extend((wave..tasks.min(wave + TASKS_PER_WAVE)).into_par_iter().flat_map_iter(
@@ -126,13 +139,12 @@ impl Cell {
     fn reach_for(
         &self,
         link: &str,
-        examples: &[&Vec<f64>],
+        examples: &[Vec<f64>],
         marks: &[Vec<Vector3<f64>>],
         random: &mut impl Rng,
     ) -> Vec<Vec<f64>> {
         let (robot, mut checker, mut ends) = (&*self.robot, self.checker(), Vec::new());
-        let middle: Vec<_> =
-            super::ranges(robot).iter().map(|(lower, upper)| (lower + upper) / 2.0).collect();
+        let middle = middle(robot);
         let excess = robot.model.cover_excess();
         for _ in 0..ROUNDS_PER_TASK {
             let example =
@@ -156,7 +168,7 @@ impl Cell {
                 ..goal
             };
             let Ok(target) = Target::new(robot, &[goal]) else { continue };
-            let near = example.map_or(&middle, |example| example);
+            let near = example.unwrap_or(&middle);
             let (mut solver, mut found) = (Solver::new(robot, near), Vec::new());
             solver.scatter(near, |lane| if example.is_some() && lane < 2 { 0.3 } else { 1.0 }, random);
             let effort = Effort { wanted: LANES / 2, escape: true };

@@ -13,7 +13,7 @@ use ends::Places;
 /// How many of a pose's solutions become example tasks.
 const ENDS_PER_POSE: usize = 4;
 /// An update looks for this share of a build's likely ends.
-const UPDATE_SHARE: f64 = 0.04;
+const UPDATE_SHARE: f64 = 0.03;
 
 impl From<FrameError> for Failure {
     fn from(error: FrameError) -> Self {
@@ -50,7 +50,13 @@ impl Cell {
         self.robot.check_can_avoid(&self.scene)?;
         options.check(self.robot.dof())?;
         let motions = self.motions(hints)?;
-        let places = Places { motions: &motions, boxes: &[], count: options.lessons, seed: options.seed };
+        let places = Places {
+            motions: &motions,
+            earlier: None,
+            boxes: &[],
+            count: options.lessons,
+            seed: options.seed,
+        };
         let examples = Examples { ends: self.likely_ends(&places), motions };
         Ok(FrameLibrary::build(self.site(&ranges(&self.robot)), &examples, options, &progress)?)
     }
@@ -72,7 +78,8 @@ impl Cell {
         let (motions, options) = (self.motions(hints)?, library.options());
         let share = (UPDATE_SHARE * boxes.len().div_ceil(2).max(1) as f64).min(1.0);
         let count = (share * options.lessons as f64).ceil() as usize;
-        let places = Places { motions: &motions, boxes: &boxes, count, seed: options.seed };
+        let places =
+            Places { motions: &motions, earlier: Some(&library), boxes: &boxes, count, seed: options.seed };
         let examples = Examples { ends: self.likely_ends(&places), motions };
         Ok(Arc::new(library.update(self.site(&ranges), &examples, &progress)?))
     }

@@ -6,6 +6,7 @@ mod common;
 mod files;
 mod files_batch;
 mod follow;
+mod frames;
 mod ik;
 mod pareto;
 mod plan;

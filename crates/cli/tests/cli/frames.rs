@@ -41,7 +41,7 @@ fn a_task_with_no_goal_gives_the_cell_and_no_hint() {
     let folder = Folder::new();
     folder.write("cell.json", json!({ "robot": task()["robot"], "scene": task()["scene"] }));
     let (report, _) =
-        folder.run(&format!("{BUILD} cell.json --fix elbow=2 --normals pca --out cell.frames"), 0);
+        folder.run(&format!("{BUILD} cell.json --fix elbow=2 --normals gradient --out cell.frames"), 0);
     assert_mentions(&report, "with 0 hints");
     folder.run("plan task.json --frames cell.frames --path-only", 0);
     assert_mentions(

@@ -29,9 +29,9 @@ pub struct FrameOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Normals {
     /// The least principal component of boundary points nearby.
+    #[default]
     Pca,
     /// The gradient of the distance, and PCA where that vanishes.
-    #[default]
     Gradient,
 }
 

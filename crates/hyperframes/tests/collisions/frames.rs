@@ -114,8 +114,8 @@ fn assert_fits(library: &FrameLibrary, scene: &Scene) {
 #[test]
 fn frames_lie_on_the_boundary_with_either_kind_of_normal() {
     let scene = posts(&[(0.85, 0.0)]);
-    let by_pca = build(&ROBOT, &scene, &FrameOptions { normals: Normals::Pca, ..options() });
-    for library in [&*LIBRARY, &by_pca] {
+    let by_gradient = build(&ROBOT, &scene, &FrameOptions { normals: Normals::Gradient, ..options() });
+    for library in [&*LIBRARY, &by_gradient] {
         assert_fits(library, &scene);
         let [near, far] = library.limbs() else { panic!("each arm is a limb") };
         assert_eq!([near.joints(), far.joints()], [[0, 1], [2, 3]]);

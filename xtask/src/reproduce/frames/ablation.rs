@@ -70,8 +70,9 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
     for origin in Origin::all() {
         let known = origin.load()?;
         let library = known.build(&FrameOptions::default())?;
-        let by_pca = known.build(&FrameOptions { normals: Normals::Pca, ..FrameOptions::default() })?;
-        for (name, library) in [("gradient", &library), ("PCA", &by_pca)] {
+        let by_gradient =
+            known.build(&FrameOptions { normals: Normals::Gradient, ..FrameOptions::default() })?;
+        for (name, library) in [("PCA", &library), ("gradient", &by_gradient)] {
             let (frames, found) = (library.limbs()[0].frames(), library.limbs()[0].acceptance());
             let radius = format!("{:.0} mm", 1e3 * mean(frames.iter().map(|frame| frame.radius.into())));
             let [within, coverage, leak] = [found.within_tolerance, found.coverage, found.leak_rate]

@@ -1,9 +1,9 @@
 //! Swings a blade through ever narrower slots, until the proof refuses.
 
+use hyperframes::kin::{Model, Tree, TreeOptions};
 use hyperframes::{
     Checker, Clearance, Link, Margins, Object, Pose, RobotModel, Scene, Segment, Shape, Vec3, Violation,
 };
-use kin::{Model, Tree, TreeOptions};
 
 const URDF: &str = r#"
 <robot name="cutter">

@@ -15,6 +15,7 @@ mod traverse;
 pub use checker::{Checker, Clearance, Pair, Penalty, Proximity, Relaxed, Violation, Wanted};
 pub use detail::{Cloud, CloudCounts, CloudOptions};
 pub use error::Error;
+pub use kin;
 pub use lanes::{Block, LANES, Pose, Vec3};
 pub use motion::{Motion, Segment};
 pub use robot::{CoveredLink, Held, Link, Margins, RobotModel};

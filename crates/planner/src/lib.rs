@@ -18,6 +18,7 @@ mod pareto;
 mod plan;
 mod playback;
 mod program;
+mod quadratic;
 mod query;
 mod request;
 mod robot;

@@ -9,7 +9,6 @@ mod guess;
 mod model;
 mod path;
 mod polish;
-mod program;
 mod request;
 mod search;
 mod shape;
@@ -25,7 +24,6 @@ use crate::{Cell, Failure, Request, Robot, evidence};
 pub(crate) use course::Course;
 use course::Gauge;
 pub use course::Kind;
-pub(crate) use program::Program;
 pub use request::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 
 /// What a motion along a path is proven under.
@@ -154,9 +152,4 @@ impl Cell {
         job.join(&mut followed)?;
         Ok(followed)
     }
-}
-
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -6,8 +6,8 @@ use lanes::{Block, LANES};
 
 use super::Job;
 use super::course::Gauge;
-use super::program::{PRICE, Program};
 use super::shape::{SPAN, Shape, Stencil, subdivide};
+use crate::quadratic::{PRICE, Program};
 
 /// The share of each effort limit that nodes keep to.
 const EFFORT_SHARE: f64 = 0.97;

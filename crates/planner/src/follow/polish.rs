@@ -8,9 +8,8 @@
 use hyperframes::Checker;
 
 use super::Job;
-use super::dot;
-use super::program::{PRICE, Program};
 use super::shape::{SPAN, Shape};
+use crate::quadratic::{PRICE, Program, dot};
 use crate::request::Deadline;
 
 /// The most that a control point moves in a step, without and with obstacles to avoid.

@@ -3,9 +3,9 @@
 use curves::{BSpline, basis};
 
 use super::Iterate;
-use super::dot;
 use crate::Robot;
 use crate::certificate::torque_time_scale;
+use crate::quadratic::dot;
 
 /// The control points that shape one piece.
 pub(super) const SPAN: usize = 4;

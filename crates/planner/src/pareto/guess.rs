@@ -11,7 +11,9 @@ use crate::Robot;
 /// The powers of its length that a span's time is tried in proportion to.
 const POWERS: [f64; 4] = [1.0, 0.7, 0.4, 0.1];
 /// The times that are tried for getting up to speed from a stop, in spans of the mean length.
-const RAMPS: [f64; 4] = [0.5, 1.5, 4.0, 12.0];
+/// All but the first few are only for motions of about as many spans.
+const RAMPS: [f64; 8] = [0.5, 1.5, 4.0, 12.0, 36.0, 100.0, 300.0, 1000.0];
+const USUAL_RAMPS: usize = 4;
 /// Until the fastest timing is known, a span may take this many times as long as the longest from rest to rest.
 const LOOSE_BOUND: f64 = 1000.0;
 /// After that, it may take from and to these multiples of what it takes in the fastest and the first timing.
@@ -61,18 +63,25 @@ impl Ranges {
     }
 }
 
-/// The quickest of some rules of thumb, on its limits.
-pub(super) fn first_timing(gauge: &mut Gauge, ranges: &Ranges) -> Timing {
-    let (robot, layout) = (gauge.robot, gauge.layout.clone());
-    let rules = POWERS.iter().flat_map(|&power| RAMPS.map(|ramp| rule_of_thumb(robot, &layout, power, ramp)));
-    let mut best = (f64::INFINITY, ranges.upper.clone());
-    for timings in rules.collect::<Vec<_>>().chunks(WIDE_LANES) {
+/// The quickest of some timings, once each is on its limits and within the box.
+pub(super) fn quickest(gauge: &mut Gauge, ranges: &Ranges, timings: &[Timing]) -> Timing {
+    let mut within = Vec::new();
+    for timings in timings.chunks(WIDE_LANES) {
         gauge.load(timings);
         let scales: WideBlock = gauge.measure_rates();
-        let onto_limits =
-            |(timing, scale): (&Timing, &f64)| ranges.scaled(timing, scale.max(f64::MIN_POSITIVE));
-        let timings: Vec<_> = timings.iter().zip(scales.iter()).map(onto_limits).collect();
-        gauge.load(&timings);
+        for (timing, scale) in timings.iter().zip(scales.iter()) {
+            let scale = scale.max(f64::MIN_POSITIVE);
+            within.push(ranges.scaled(timing, scale));
+            // Lengthening only the spans that are too short can cost more than slowing them all.
+            let lacks = ranges.lower.iter().zip(timing).map(|(lower, own)| (lower - own).exp());
+            within.extend(
+                lacks.reduce(f64::max).filter(|&lack| lack > scale).map(|lack| ranges.scaled(timing, lack)),
+            );
+        }
+    }
+    let mut best = (f64::INFINITY, ranges.upper.clone());
+    for timings in within.chunks(WIDE_LANES) {
+        gauge.load(timings);
         for (timing, score) in timings.iter().zip(gauge.score(true)) {
             if score.objectives[0] < best.0 {
                 best = (score.objectives[0], ranges.scaled(timing, score.scale));
@@ -80,6 +89,16 @@ pub(super) fn first_timing(gauge: &mut Gauge, ranges: &Ranges) -> Timing {
         }
     }
     best.1
+}
+
+/// Timings that need no search, at any pace.
+pub(super) fn rules_of_thumb(robot: &Robot, layout: &Layout) -> Vec<Timing> {
+    let (usual, long) = RAMPS.split_at(USUAL_RAMPS);
+    let ramps = || usual.iter().chain(long.iter().filter(|&&ramp| ramp < 2.0 * layout.spans() as f64));
+    POWERS
+        .iter()
+        .flat_map(|&power| ramps().map(move |&ramp| rule_of_thumb(robot, layout, power, ramp)))
+        .collect()
 }
 
 /// Times in proportion to a power of the spans' lengths, with more near each stop.

@@ -17,6 +17,7 @@ mod request;
 mod search;
 mod seeds;
 mod select;
+mod sketch;
 mod slopes;
 
 use std::sync::Arc;

@@ -7,9 +7,10 @@ use problem::{Bounds, MultiObjective};
 use rayon::prelude::*;
 
 use super::gauge::Gauge;
-use super::guess::{Ranges, Timing};
+use super::guess::{Ranges, Timing, quickest};
 use super::layout::Layout;
 use super::repair::Repaired;
+use super::sketch::Aim;
 use super::{Encoding, FrontMember, Job, ParetoRequest, polish};
 use crate::request::Deadline;
 use crate::{Cell, Failure};
@@ -73,7 +74,12 @@ impl<'a> ParetoProblem<'a> {
         let Repaired { layout, mut ranges, balanced } = job.repair(layout, deadline, notes)?;
         let (mut fine, mut fastest) = (Gauge::new(&job, &layout, FINE)?, balanced.clone());
         if !deadline.has_passed() {
-            fastest = polish::onto_limits(&mut fine, &ranges, [1.0, 0.0, 0.0], &balanced);
+            let mut starts = job.sketches(&layout, Aim::Fastest);
+            if !starts.is_empty() {
+                starts.push(fastest);
+                fastest = quickest(&mut fine, &ranges, &starts);
+            }
+            fastest = polish::onto_limits(&mut fine, &ranges, polish::TIME, &fastest);
         }
         if layout.segment_seconds.is_none() {
             ranges.tighten(&fastest, &balanced);

@@ -6,7 +6,14 @@ use problem::Objective;
 use super::gauge::Gauge;
 use super::guess::{Ranges, Timing};
 use super::slopes::{Measure, STRIDE};
-use crate::follow::Program;
+use crate::quadratic::Program;
+
+/// How much slower than the limits allow the balanced timing is looked for.
+pub(super) const LEISURE: f64 = 1.1;
+/// Time and jerk are in balance at any pace with these weights, since jerk falls with its fifth power.
+pub(super) const BALANCE: [f64; 3] = [1.0, 0.0, 0.2];
+/// The weights of the fastest timing.
+pub(super) const TIME: [f64; 3] = [1.0, 0.0, 0.0];
 
 const SMOOTH_ITERATIONS: u64 = 60;
 const MOST_STEPS: usize = 30;

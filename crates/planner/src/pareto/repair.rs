@@ -8,9 +8,10 @@ use std::sync::Arc;
 use hyperframes::{Checker, Clearance, Segment};
 
 use super::gauge::Gauge;
-use super::guess::{Ranges, Timing, blend, first_timing};
+use super::guess::{Ranges, Timing, blend, quickest, rules_of_thumb};
 use super::layout::{Layout, Node, room};
 use super::member::Candidate;
+use super::sketch::Aim;
 use super::{Job, polish, segment_name, unsolved, waypoint_name};
 use crate::certificate::{Refusal, gravity_overload};
 use crate::request::Deadline;
@@ -21,10 +22,6 @@ const MOST_HALVINGS: u32 = 2;
 /// After this many rounds, every span in trouble is made straight at once; after the most, repair gives up.
 const PATIENT_ROUNDS: usize = 12;
 const MOST_ROUNDS: usize = 40;
-/// How much slower than the limits allow the balanced timing is looked for.
-const LEISURE: f64 = 1.1;
-/// Time and jerk are in balance at any pace with these weights, since jerk falls with its fifth power.
-const BALANCE: [f64; 3] = [1.0, 0.0, 0.2];
 /// The places along a line at which the robot must be able to hold itself.
 const GRAVITY_SAMPLES: u32 = 32;
 
@@ -54,9 +51,13 @@ impl Job<'_> {
         for round in 0.. {
             let shared = Arc::new(layout.clone());
             let (mut gauge, ranges) = (Gauge::new(self, &shared, 1)?, Ranges::of(self.robot, &layout));
-            let mut balanced = ranges.scaled(&first_timing(&mut gauge, &ranges), LEISURE);
+            let mut firsts = rules_of_thumb(self.robot, &layout);
             if !deadline.has_passed() {
-                balanced = polish::smoothly(&mut gauge, &ranges, BALANCE, &balanced);
+                firsts.extend(self.sketches(&layout, Aim::Balanced));
+            }
+            let mut balanced = ranges.scaled(&quickest(&mut gauge, &ranges, &firsts), polish::LEISURE);
+            if !deadline.has_passed() {
+                balanced = polish::smoothly(&mut gauge, &ranges, polish::BALANCE, &balanced);
             }
             gauge.load(&[&balanced]);
             let scale = gauge.score(true)[0].scale;

@@ -244,12 +244,22 @@ fn a_joint_that_rests_on_its_limit_stops_nothing() {
 
 #[test]
 fn denser_rows_on_one_curve_cost_no_time() {
-    let fastest = |count: u32| {
-        let along = (0..count).map(|index| 4.0 * f64::from(index) / f64::from(count - 1));
-        let rows: Vec<_> = along.map(|along| [along.sin(), (0.7 * along).cos()]).collect();
-        solved(&cell(LIMITS, []), &through(&rows)).motion().duration()
+    let fastest = |limits: &str, spans: u32, curve: fn(f64) -> [f64; 2]| {
+        let rows: Vec<_> = (0..=spans).map(|row| curve(f64::from(row) / f64::from(spans))).collect();
+        solved(&cell(limits, []), &through(&rows)).motion().duration()
     };
-    assert!(fastest(200) < 1.05 * fastest(15));
+    // Low limits make the way up to speed as long as many rows.
+    let gentle = "velocity = 3, acceleration = 4, jerk = 20";
+    let wave: fn(f64) -> [f64; 2] = |along| [(4.0 * along).sin(), (2.8 * along).cos()];
+    let line: fn(f64) -> [f64; 2] = |along| [along, 0.0];
+    let there_and_back: fn(f64) -> [f64; 2] = |along| [(4.0 * along).sin(), 0.5];
+    for (limits, curve) in [(LIMITS, wave), (gentle, wave), (gentle, line), (gentle, there_and_back)] {
+        let (sparse, dense) = (fastest(limits, 14, curve), fastest(limits, 200, curve));
+        assert!(dense < 1.05 * sparse, "{dense} s against {sparse} s");
+    }
+    // Dense rows leave no room to round a corner, but it costs no more than a stop.
+    let corner = fastest(gentle, 200, |along| [2.0 * along.min(0.5), 2.0 * along.max(0.5) - 1.0]);
+    assert!(corner < 2.0 * 1.02 * fastest(gentle, 14, line), "{corner} s");
 }
 
 #[test]

@@ -7,11 +7,9 @@
 use curves::Band;
 use lanes::dispatch;
 
-use super::dot;
-
 const MOST_ITERATIONS: usize = 50;
 /// The price of breaking a constraint by one unit. Multipliers sum to about 1, since costs are relative.
-pub(super) const PRICE: f64 = 10.0;
+pub(crate) const PRICE: f64 = 10.0;
 /// The share of the way to a bound that a step may go.
 const BOUNDARY: f64 = 0.995;
 
@@ -21,8 +19,8 @@ pub(crate) struct Row {
     first: usize,
     stride: usize,
     slopes: [usize; 2],
-    pub(super) by_time: f64,
-    pub(super) value: f64,
+    pub(crate) by_time: f64,
+    pub(crate) value: f64,
 }
 
 /// Minimises `time + ½ Σ squares² + ½ damping |step|²`, or the same with the time held.
@@ -33,14 +31,14 @@ pub(crate) struct Program {
     /// Each is at most 0, and has its price.
     pub(crate) bounds: Vec<(Row, f64)>,
     /// Vectors that are at most 1 long. Their rows have a stride of 1, and the same variables.
-    pub(super) balls: Vec<[Row; 3]>,
+    pub(crate) balls: Vec<[Row; 3]>,
 }
 
 pub(crate) struct Solution {
     pub(crate) step: Vec<f64>,
-    pub(super) time: f64,
+    pub(crate) time: f64,
     /// Each ball's multiplier, and its vector after the step.
-    pub(super) balls: Vec<(f64, [f64; 3])>,
+    pub(crate) balls: Vec<(f64, [f64; 3])>,
 }
 
 /// One constraint: `value + slack − excess = 0`, with a multiplier between 0 and its price.
@@ -142,7 +140,7 @@ impl Program {
     }
 
     /// Adds the outer products of the squares' slopes, and of the others' times a weight each.
-    pub(super) fn add_metric(&self, bounds: f64, balls: f64, band: &mut Band) {
+    pub(crate) fn add_metric(&self, bounds: f64, balls: f64, band: &mut Band) {
         let squares = self.squares.iter().map(|row| (row, 1.0));
         for (row, weight) in squares.chain(self.bounds.iter().map(|(row, _)| (row, bounds))) {
             band.add_outer(row.first, row.stride, self.slopes(row), weight);
@@ -250,4 +248,9 @@ impl Program {
         let multipliers = duals[values.len()..].iter().map(|dual| dual.multiplier);
         Solution { step: x, time, balls: multipliers.zip(vectors).collect() }
     }
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

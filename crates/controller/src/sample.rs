@@ -7,8 +7,9 @@ use crate::{Error, MAX_POINTS, MAX_RATE, Point, Points};
 
 /// A final velocity or acceleration up to this is rounding, and is written as 0.
 const AT_REST: f64 = 1e-7;
-/// No piece is cut much finer than this, in seconds: the rounding of positions would show in the jerk.
-const SHORTEST_PART: f64 = 3e-3;
+/// A piece shorter than this, in seconds, gets fewer parts in proportion: in needlessly short ones, the
+/// rounding of positions would show in the jerk.
+const SHORT_PIECE: f64 = 0.024;
 
 impl Points {
     /// A point at each knot of `spline`, and up to `parts - 1` evenly between each two, on whole nanoseconds.
@@ -21,7 +22,7 @@ impl Points {
             return Err(Error::TooManyPoints);
         }
         let times = spans.flat_map(|span| {
-            let parts = parts.min(((span[1] - span[0]) / SHORTEST_PART) as usize + 1);
+            let parts = parts.min((parts as f64 * (span[1] - span[0]) / SHORT_PIECE) as usize + 1);
             (0..parts).map(move |part| span[0] + (span[1] - span[0]) * part as f64 / parts as f64)
         });
         let whole = |time: f64| seconds(nanoseconds(time));

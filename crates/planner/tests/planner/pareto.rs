@@ -198,6 +198,16 @@ fn awkward_rows_are_ordinary_input() {
     }
 }
 
+#[test]
+fn rows_that_jitter_on_one_spot_are_exported() {
+    let cell = cell(LIMITS, []);
+    for size in [2e-8, 4e-8, 1e-7] {
+        let jitter = (0..12).map(|row| [2.4, 1.7].map(|rate| 0.5 + size * (rate * f64::from(row)).sin()));
+        let rows: Vec<_> = jitter.chain([[1.0, 0.8], [1.5, 0.2]]).collect();
+        assert_exports(&cell, &solved(&cell, &through(&rows)));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 

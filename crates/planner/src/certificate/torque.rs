@@ -153,8 +153,9 @@ pub(crate) fn gravity_overload(robot: &Robot, q: &[f64]) -> Option<String> {
     );
     let joint = torques.iter().zip(&robot.limits.effort).position(|(torque, limit)| torque.abs() > *limit)?;
     let (name, needed, limit) = (robot.joint_name(joint), torques[joint].abs(), robot.limits.effort[joint]);
-    let words =
-        format!("gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit}");
+    let words = format!(
+        "gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit:.3}"
+    );
     Some(crate::evidence::found_at(q, words))
 }
 

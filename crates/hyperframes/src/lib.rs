@@ -5,6 +5,8 @@ mod checker;
 mod detail;
 mod error;
 mod exact;
+pub mod flat;
+pub mod formulas;
 pub mod frames;
 mod motion;
 mod obstacle;

@@ -1,10 +1,11 @@
-//! Distances from points to one object, written once for any scalar type.
+//! Distances from points to one object, across lanes.
 
-use lanes::{Lanes, Ordered, Pose, Real, Simd, Vec3};
+use lanes::{Lanes, Pose, Simd, Vec3};
 
 use crate::boxes::{self, Corners};
 use crate::detail::Detail;
 use crate::exact::{Core, Solid};
+use crate::formulas;
 use crate::traverse::within;
 
 /// The core of an object, as the lane kernels measure it. Points are in the object's frame.
@@ -51,8 +52,8 @@ pub(crate) struct Obstacle {
 #[derive(Clone, Debug)]
 pub(crate) struct Primitive {
     /// Half lengths; for a cylinder, `x` is its radius.
-    half: Vec3<f32>,
-    round: bool,
+    pub(crate) half: Vec3<f32>,
+    pub(crate) round: bool,
 }
 
 impl Obstacle {
@@ -115,62 +116,13 @@ impl Surface for Primitive {
 }
 
 impl Primitive {
-    /// The squared distance from points in the object's frame to its core; zero inside.
     #[inline(always)]
     fn squared<S: Simd>(&self, simd: S, points: Vec3<Lanes<S>>) -> Lanes<S> {
-        let half = Vec3::broadcast(simd, &self.half);
-        let zero = Lanes::splat(simd, 0.0);
-        let along = (points.z.abs() - half.z).max(zero);
-        if self.round {
-            let across = (radial(points) - half.x).max(zero);
-            return across.mul_add(across, along * along);
-        }
-        Vec3::new((points.x.abs() - half.x).max(zero), (points.y.abs() - half.y).max(zero), along)
-            .norm_squared()
+        formulas::squared_distance(self.round, Vec3::broadcast(simd, &self.half), points)
     }
 
-    /// The signed distance to the core, and its gradient in the object's frame.
     #[inline(always)]
     fn signed<S: Simd>(&self, simd: S, points: Vec3<Lanes<S>>) -> (Lanes<S>, Vec3<Lanes<S>>) {
-        let half = Vec3::broadcast(simd, &self.half);
-        let along = points.z.abs() - half.z;
-        if self.round {
-            // A cylinder is a rectangle in the plane through its axis and the point.
-            let radial = radial(points);
-            let (distance, normal) =
-                corner_distance(Vec3::new(radial - half.x, Lanes::splat(simd, -1e9), along));
-            let outward = normal.x / radial.max(Lanes::splat(simd, 1e-9));
-            return (
-                distance,
-                Vec3::new(points.x * outward, points.y * outward, normal.z.copysign(points.z)),
-            );
-        }
-        let (distance, normal) =
-            corner_distance(Vec3::new(points.x.abs() - half.x, points.y.abs() - half.y, along));
-        (
-            distance,
-            Vec3::new(normal.x.copysign(points.x), normal.y.copysign(points.y), normal.z.copysign(points.z)),
-        )
+        formulas::signed_distance(self.round, Vec3::broadcast(simd, &self.half), points)
     }
-}
-
-#[inline(always)]
-fn radial<R: Ordered>(point: Vec3<R>) -> R {
-    point.x.mul_add(point.x, point.y * point.y).sqrt()
-}
-
-/// The signed distance to the octant of negative coordinates, and its gradient.
-#[inline(always)]
-fn corner_distance<R: Ordered>(point: Vec3<R>) -> (R, Vec3<R>) {
-    let token = point.x.token();
-    let (zero, one) = (R::splat(token, 0.0), R::splat(token, 1.0));
-    let shallowest = point.x.max(point.y).max(point.z);
-    let outside = R::splat(token, 1e-12).less(shallowest);
-    // Inside, the way out is through the nearest face.
-    let direction = point.map(
-        #[inline(always)]
-        |&part| R::select(outside, part.max(zero), R::select(part.less(shallowest), zero, one)),
-    );
-    let length = direction.norm_squared().sqrt();
-    (R::select(outside, length, shallowest), direction * (one / length))
 }

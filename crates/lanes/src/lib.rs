@@ -30,4 +30,4 @@ pub use fearless_simd::Simd;
 pub use geometry::{Mat3, Pose, Vec3};
 pub use real::{Constant, Ordered, Real};
 pub use simd::{Block, LANES, Lanes, SetLanes, WIDE_LANES, Wide, WideBlock, set_lanes};
-pub use trig::SIN_COS_ERROR;
+pub use trig::{SIN_COS_ERROR, narrow_sin_cos};

@@ -25,7 +25,7 @@ macro_rules! operators {
 
 macro_rules! lane_type {
     ($doc:literal, $lanes:ident, $block:ident, [$element:ident; $count:ident], $vector:ident, $mask:ident,
-     $read:path, $sin_cos:expr, $pi:expr) => {
+     $read:path, $sin_cos:expr) => {
         #[doc = $doc]
         #[derive(Clone, Copy, Debug)]
         pub struct $lanes<S: Simd>($vector<S>);
@@ -164,7 +164,7 @@ macro_rules! lane_type {
             }
             #[inline(always)]
             fn sin_cos(self) -> (Self, Self) {
-                $sin_cos(self, $pi)
+                $sin_cos(self)
             }
         }
 
@@ -219,8 +219,7 @@ lane_type!(
     f32x16,
     mask32x16,
     Constant::narrow,
-    trig::sin_cos::<Self, 7>,
-    trig::PI_NARROW
+    trig::narrow_sin_cos
 );
 lane_type!(
     "Eight `f64` numbers that are computed together.",
@@ -230,8 +229,7 @@ lane_type!(
     f64x8,
     mask64x8,
     Constant::get,
-    trig::sin_cos::<Self, 11>,
-    trig::PI_WIDE
+    trig::wide_sin_cos
 );
 
 /// The indices of a mask's set [`bits`](Ordered::bits), lowest first.

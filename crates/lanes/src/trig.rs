@@ -8,9 +8,8 @@ use crate::Ordered;
 pub const SIN_COS_ERROR: f64 = 5e-7;
 
 /// π in parts whose leading two have so few bits that whole multiples of them are exact.
-pub(crate) const PI_NARROW: [f64; 3] =
-    [3.140625, 0.0009675025939941406, PI - 3.140625 - 0.0009675025939941406];
-pub(crate) const PI_WIDE: [f64; 3] = [PI as f32 as f64, PI - PI as f32 as f64, 1.2246467991473532e-16];
+const PI_NARROW: [f64; 3] = [3.140625, 0.0009675025939941406, PI - 3.140625 - 0.0009675025939941406];
+const PI_WIDE: [f64; 3] = [PI as f32 as f64, PI - PI as f32 as f64, 1.2246467991473532e-16];
 
 /// Taylor coefficients: ±1/n!, of the cosine at even n and of the sine at odd n.
 const SERIES: [f64; 22] = {
@@ -23,9 +22,21 @@ const SERIES: [f64; 22] = {
     terms
 };
 
+/// Sine and cosine to the precision of `f32`, from arithmetic alone.
+#[inline(always)]
+pub fn narrow_sin_cos<R: Ordered>(angle: R) -> (R, R) {
+    sin_cos::<R, 7>(angle, PI_NARROW)
+}
+
+/// Sine and cosine to the precision of `f64`.
+#[inline(always)]
+pub(crate) fn wide_sin_cos<R: Ordered>(angle: R) -> (R, R) {
+    sin_cos::<R, 11>(angle, PI_WIDE)
+}
+
 /// Sine and cosine with `TERMS` terms of each series.
 #[inline(always)]
-pub(crate) fn sin_cos<R: Ordered, const TERMS: usize>(angle: R, pi: [f64; 3]) -> (R, R) {
+fn sin_cos<R: Ordered, const TERMS: usize>(angle: R, pi: [f64; 3]) -> (R, R) {
     let token = angle.token();
     let half_turns = (angle * R::splat(token, FRAC_1_PI)).round();
     let mut reduced = angle;

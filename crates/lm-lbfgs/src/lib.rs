@@ -9,7 +9,7 @@ mod solver;
 mod sqp;
 
 pub use lbfgs::{Lbfgs, LbfgsSettings, LineSearch};
-pub use lm::{Damping, Lm, LmSettings};
+pub use lm::{Damping, Lm, LmSettings, LmStep};
 pub use lockstep::{LockstepLbfgs, LockstepLbfgsSettings, LockstepLm, LockstepLmSettings};
 pub use problem::{self, Error, Outcome, Stop};
 #[cfg(feature = "sqp")]

@@ -134,6 +134,11 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The distance that a pair keeps unless it is relaxed; none if it may touch.
+    pub(crate) fn full_margin(&self, pair: Pair) -> Option<f64> {
+        (!self.rules.may_touch(pair)).then(|| self.rules.full_margin(pair))
+    }
+
     fn set_all_lanes(&mut self, q: &[f64]) {
         for (block, &value) in self.placed.joints.iter_mut().zip(q) {
             *block = Block::splat(value as f32);

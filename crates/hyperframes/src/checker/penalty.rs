@@ -5,6 +5,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_
 
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
+use crate::formulas;
 use crate::frames::Focus;
 use crate::obstacle::Surface;
 use crate::robot::BodyPair;
@@ -28,10 +29,10 @@ pub struct Penalty {
     wrenches: Vec<Wrench<Block>>,
 }
 
-/// Links may be near each other by design, so their cushion is this share of the scene's.
-const OWN_CUSHION: f32 = 0.5;
-
 impl Penalty {
+    /// Links may be near each other by design, so their cushion is this share of the scene's.
+    pub const OWN_CUSHION: f32 = 0.5;
+
     /// A cost that begins `cushion` metres beyond the margins.
     pub fn new(cushion: f64) -> Self {
         Self {
@@ -135,9 +136,8 @@ impl Push {
             Source::Body(body) => (poses[body].lane(self.lane), body),
         };
         let frame: Pose<f64> = frame.map(|&entry| entry.into());
-        let force = frame.rotation.apply(self.force.map(|&part| part.into()));
-        let moment =
-            frame.rotation.apply(self.moment.map(|&part| part.into())) + frame.translation.cross(force);
+        let local = [self.force.map(|&part| part.into()), self.moment.map(|&part| part.into())];
+        let [force, moment] = formulas::in_parent(&frame, local);
         for (body, sign) in [(self.body, 1.0), (other, -1.0)] {
             let wrench = &mut wrenches[body];
             for (sum, part) in [(&mut wrench.force, force), (&mut wrench.moment, moment)] {
@@ -161,7 +161,7 @@ struct Pusher<'a> {
 
 impl Pusher<'_> {
     fn own_reach(&self, margin: f64) -> f32 {
-        margin as f32 + OWN_CUSHION * self.penalty.cushion
+        margin as f32 + Penalty::OWN_CUSHION * self.penalty.cushion
     }
 
     /// Adds the cost of spheres at `centres`, which get out of `depths` along `normals`.
@@ -195,14 +195,13 @@ impl Pusher<'_> {
         if Lanes::bits(zero.less(depths)) == 0 {
             return;
         }
-        let depths = depths.max(zero);
-        self.costs[push.lane] += (depths * depths).sum();
-        let forces = normals * (depths * Lanes::splat(simd, -2.0));
+        let (costs, [forces, moments]) = formulas::push(depths, centres, normals);
+        self.costs[push.lane] += costs.sum();
         push.force = forces.map(
             #[inline(always)]
             |part| part.sum(),
         );
-        push.moment = centres.cross(forces).map(
+        push.moment = moments.map(
             #[inline(always)]
             |part| part.sum(),
         );
@@ -260,8 +259,7 @@ impl<S: Simd> Visitor<S> for Pusher<'_> {
         if self.rules.may_touch(Pair::Links(near.group.link, near.other.link)) {
             return;
         }
-        let distances = near.offsets.norm_squared().sqrt();
-        let normals = near.offsets * (Lanes::splat(simd, 1.0) / distances.max(Lanes::splat(simd, 1e-9)));
+        let (distances, normals) = formulas::separation(near.offsets);
         let depths = near.touching + Lanes::broadcast(simd, self.own_reach(near.margin())) - distances;
         let key = (near.group.index as u32, near.sphere as u32, near.other.index as u32);
         let push = Push::new(near.lane, near.group.body, Source::Body(near.other.body));

@@ -2,12 +2,14 @@
 
 mod cholesky;
 pub(crate) mod model;
+mod step;
 
 use problem::{Bounds, Error, Iterate, LeastSquares, Stop};
 
 use crate::solver::solver;
 pub use model::Damping;
 use model::{Model, Sample, Shape};
+pub use step::LmStep;
 
 /// The choices of [`Lm`].
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -119,6 +119,11 @@ impl<T: Copy + Default> Model<T> {
         Ok(())
     }
 
+    /// All that one iteration leaves for the next.
+    pub fn kept(&mut self) -> impl Iterator<Item = &mut T> {
+        self.gradient.iter_mut().chain(&mut self.residuals).chain(&mut self.matrix)
+    }
+
     /// Puts the trial point at `length` times the damped step from `x`, within the bounds.
     #[inline(always)]
     pub fn propose<R: Ordered<Stored = T>>(

@@ -84,3 +84,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn flat_steps_reach_the_end_of_rosenbrock_s_valley_or_its_bound() {
+    for (upper, expected) in [(f64::INFINITY, [1.0, 1.0]), (0.5, [0.5, 0.25])] {
+        let bounds = problem::Bounds { lower: &[f64::NEG_INFINITY; 2], upper: &[upper, f64::INFINITY] };
+        let damping = lm_lbfgs::LockstepLmSettings::default().damping;
+        let mut step = lm_lbfgs::LmStep::new(2, bounds, damping).unwrap();
+        let mut state = step.begin::<f64>((), &[-1.2, 1.0]);
+        for _ in 0..100 {
+            step.advance::<f64>((), &mut state, |x, residuals, jacobian| {
+                residuals.copy_from_slice(&[10.0 * (x[1] - x[0] * x[0]), 1.0 - x[0]]);
+                jacobian.copy_from_slice(&[-20.0 * x[0], 10.0, -1.0, 0.0]);
+            });
+        }
+        assert!(
+            state.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6),
+            "{state:?}"
+        );
+    }
+}

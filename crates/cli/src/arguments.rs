@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use planner::files::{EXAMPLES, Example, Overrides};
 use tasks::{ChoiceSpec, PreferenceSpec};
 
@@ -133,6 +133,9 @@ pub struct Options {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// Where `ik` and `plan` search; a GPU is for thousands of tasks, and needs a build with the `gpu` feature
+    #[arg(long, value_enum, default_value_t)]
+    pub device: Device,
     /// Replaces each task's seed
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -145,6 +148,13 @@ pub struct Options {
     /// Only `plan` takes one.
     #[arg(skip)]
     pub frames: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Device {
+    #[default]
+    Cpu,
+    Gpu,
 }
 
 impl Options {

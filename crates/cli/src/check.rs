@@ -18,6 +18,7 @@ pub fn run(task: &Path, files: &[PathBuf], from: Option<f64>, options: Options) 
     let batch = (Format::of(task) == Some(Format::JsonLines)).then_some(task);
     let inputs: Vec<_> = files.iter().map(PathBuf::as_path).chain([task]).collect();
     let mut session = Session::open(&options, &inputs, batch, Exportable::Nothing)?;
+    crate::device::open(&options, None)?;
     let runner = Runner::new(Job::Plan, options.overrides()).on_input(session.input_listener());
     let mut trajectories = Trajectories::open(files, session.input_listener());
     let mut summary = Summary { is_batch: batch.is_some(), ..Summary::default() };

@@ -39,6 +39,10 @@ pub enum Error {
     NotALibrary(PathBuf),
     #[error(transparent)]
     Frames(planner::Failure),
+    #[error("--device gpu is only for `ik` and timed `plan`")]
+    NoKernels,
+    #[error("--device gpu: {0}")]
+    Gpu(#[from] planner::GpuError),
     #[error("the threads cannot be started: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
@@ -46,7 +50,10 @@ pub enum Error {
 impl Error {
     pub fn exit_code(&self) -> ExitCode {
         match self {
-            Self::Write { .. } | Self::Threads(_) | Self::Example(_) => ExitCode::FAILURE,
+            Self::Write { .. }
+            | Self::Threads(_)
+            | Self::Example(_)
+            | Self::Gpu(planner::GpuError::Failed(_)) => ExitCode::FAILURE,
             _ => ExitCode::from(INVALID),
         }
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod device;
 mod error;
 mod example;
 mod frames;

@@ -9,12 +9,15 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use planner::Evidence;
-use planner::files::{Example, ExportFile, Job, LoadedRobot, Overrides, Runner, Trajectories, map_in_order};
+use planner::files::{
+    Answer, Example, ExportFile, Job, LoadedRobot, Overrides, Runner, Trajectories, map_in_order,
+};
 use report::Entry;
 use tasks::{Format, Origin, Record, Records};
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::arguments::{Choosing, Options};
+use crate::device;
 use crate::error::Error;
 use crate::output::{Exportable, Guard, Outputs, Page, motion_files};
 use crate::summary::{MOST_LISTED, Summary, label};
@@ -56,6 +59,7 @@ pub fn run_choosing(
         [&choosing.front, &options.frames].into_iter().filter_map(Option::as_deref).chain(file).collect();
     let overrides = Overrides { choose: choosing.choice(), ..options.overrides() };
     let mut session = Session::open(&options, &inputs, batch, exportable)?;
+    let gpu = device::open(&options, Some(job))?;
     let mut runner = Runner::new(job, overrides).on_input(session.input_listener());
     let mut fronts = choosing.front.map(|path| Trajectories::open(&[path], session.input_listener()));
     let unpacked;
@@ -73,25 +77,45 @@ pub fn run_choosing(
 
     let mut summary = Summary::new(batch.is_some());
     let (wants_json, formats) = (session.outputs.want_json(), session.outputs.formats());
-    let ending = map_in_order(
-        records.map(|record| (record, fronts.as_mut().map(Trajectories::take))),
-        // The text is made on a worker, so that little is left to do in order.
-        |(record, saved)| {
-            let (mut answer, evidence) = with_evidence(&options, || {
-                saved.map_or_else(|| runner.answer(&record), |saved| runner.choose_again(&record, saved))
-            });
-            let files = runner.export(&record, &mut answer, &formats);
-            let json = wants_json.then(|| serde_json::to_vec(&answer).expect("an answer has only text keys"));
-            let entry = evidence.map(|evidence| Box::new(Entry::of_answer(answer.clone(), evidence)));
-            (Place::of(&record), answer, json.unwrap_or_default(), files, entry)
-        },
-        |(place, answer, json, files, entry)| {
-            session.deliver(&place, answer.robot.as_deref(), &json, &files)?;
-            session.show(&place, answer.name.as_deref(), entry);
-            summary.add(&place.origin, answer);
-            Ok(())
-        },
-    );
+    // The text is made on a worker, so that little is left to do in order.
+    let write = |record: &Record, mut answer: Answer, evidence: Option<Evidence>| {
+        let files = runner.export(record, &mut answer, &formats);
+        let json = wants_json.then(|| serde_json::to_vec(&answer).expect("an answer has only text keys"));
+        let entry = evidence.map(|evidence| Box::new(Entry::of_answer(answer.clone(), evidence)));
+        (Place::of(record), answer, json.unwrap_or_default(), files, entry)
+    };
+    let mut deliver = |(place, answer, json, files, entry): (Place, Answer, Vec<u8>, Vec<_>, _)| {
+        session.deliver(&place, answer.robot.as_deref(), &json, &files)?;
+        session.show(&place, answer.name.as_deref(), entry);
+        summary.add(&place.origin, answer);
+        Ok(())
+    };
+    let mut fault = None;
+    let ending = match &gpu {
+        None => map_in_order(
+            records.map(|record| (record, fronts.as_mut().map(Trajectories::take))),
+            |(record, saved)| {
+                let (answer, evidence) = with_evidence(&options, || {
+                    saved.map_or_else(|| runner.answer(&record), |saved| runner.choose_again(&record, saved))
+                });
+                write(&record, answer, evidence)
+            },
+            deliver,
+        ),
+        Some(gpu) => {
+            let parts = std::iter::repeat_with(|| device::answers(&runner, gpu, &mut records, &mut fault));
+            parts.take_while(|part| !part.is_empty()).try_for_each(|part| {
+                let write = |(record, answer)| {
+                    let evidence = options
+                        .report
+                        .as_ref()
+                        .map(|_| Evidence::gather(|| runner.revisit(&record, &answer)).1);
+                    write(&record, answer, evidence)
+                };
+                map_in_order(part.into_iter(), write, &mut deliver)
+            })
+        }
+    };
     match (ending, batch) {
         (Err(Stop::Failed(error)), _) => return Err(error),
         (Err(Stop::NobodyReads), _) => summary.stopped_early(),
@@ -99,7 +123,7 @@ pub fn run_choosing(
         (Ok(()), _) => {}
     }
     session.finish(&summary)?;
-    Ok(summary.exit_code())
+    fault.map_or(Ok(summary.exit_code()), |fault| Err(fault.into()))
 }
 
 /// Runs a job, and gathers evidence only if a report will need it.

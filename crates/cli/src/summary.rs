@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use planner::files::{Answer, Solution, Status};
-use planner::{Adapted, Certificate, Event, Front, FrontMember};
+use planner::{Adapted, Certificate, Counts, Event, Front, FrontMember};
 use tasks::Origin;
 
 use crate::error::INVALID;
@@ -27,6 +27,8 @@ pub struct Summary {
     /// The sum of the trajectories' durations, if there are trajectories.
     motion_seconds: Option<f64>,
     unfinished: bool,
+    /// Where the answers came from, if a GPU was asked.
+    origins: Option<Counts>,
 }
 
 impl Summary {
@@ -36,6 +38,9 @@ impl Summary {
 
     pub fn add(&mut self, origin: &Origin, answer: Answer) {
         *self.counts.entry(answer.status()).or_default() += 1;
+        if let Some(origin) = answer.origin {
+            self.origins.get_or_insert_default().add(origin);
+        }
         if let Ok(solution) = &answer.outcome {
             self.solve_times.add(answer.solve_time);
             self.cut_short += usize::from(solution.cut_short());
@@ -65,6 +70,10 @@ impl Summary {
         }
     }
 
+    fn write_origins(&self, out: &mut Formatter) -> fmt::Result {
+        self.origins.iter().try_for_each(|origins| row(out, "device", origins))
+    }
+
     fn write_totals(&self, out: &mut Formatter) -> fmt::Result {
         let [ok, unsolved, invalid] = [Status::Ok, Status::NoSolution, Status::Invalid]
             .map(|status| self.counts.get(&status).copied().unwrap_or(0));
@@ -81,6 +90,7 @@ impl Summary {
         if let Some(seconds) = self.motion_seconds {
             row(out, "motion", format_args!("{:.3} s on average", seconds / ok as f64))?;
         }
+        self.write_origins(out)?;
         if self.cut_short > 0 {
             row(out, "cut short", format_args!("{} by their timeout", self.cut_short))?;
         }
@@ -102,7 +112,9 @@ impl Summary {
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match &self.kept[..] {
-            [(label, answer)] if !self.is_batch => write_answer(out, label, answer),
+            [(label, answer)] if !self.is_batch => {
+                write_answer(out, label, answer).and_then(|()| self.write_origins(out))
+            }
             _ => self.write_totals(out),
         }
     }

@@ -10,6 +10,7 @@ mod failure;
 pub mod files;
 mod follow;
 mod frames;
+mod gpu;
 mod ik;
 mod interrupt;
 mod limits;
@@ -26,6 +27,7 @@ mod state;
 mod terms;
 mod tool;
 
+pub use self::gpu::{Counts, Gpu, GpuError, Interrupted, Origin, Solved};
 pub use adapt::{AdaptProblem, AdaptRequest, Adapted, Demonstration, Minimize};
 pub use cell::Cell;
 pub use certificate::{

@@ -54,6 +54,13 @@ impl Answer {
     pub fn of(work: Arc<Work>, context: Arc<Context>, record: Record) -> Self {
         Self(Arc::new(Parts { outcome: work(&context.runner, &record), context, record, work }))
     }
+
+    /// Of a batch that a GPU has answered.
+    pub fn given(answer: files::Answer, context: Arc<Context>, record: Record) -> Self {
+        let outcome = Outcome::Job(answer);
+        let work = Arc::new(|runner: &files::Runner, record: &Record| Outcome::Job(runner.answer(record)));
+        Self(Arc::new(Parts { outcome, context, record, work }))
+    }
 }
 
 impl Parts {
@@ -66,9 +73,15 @@ impl Parts {
 
     /// Gathering evidence would slow every call, so the work is done again for those that are shown.
     fn entry(&self, is_shown: bool) -> Entry {
-        let gathered = is_shown.then(|| Evidence::gather(|| (self.work)(&self.context.runner, &self.record)));
-        let (again, evidence) = gathered.unzip();
-        let entry = match (&self.outcome, again) {
+        let work = || match &self.outcome {
+            Outcome::Job(answer) if answer.origin.is_some() => {
+                self.context.runner.revisit(&self.record, answer);
+                None
+            }
+            _ => Some((self.work)(&self.context.runner, &self.record)),
+        };
+        let (again, evidence) = is_shown.then(|| Evidence::gather(work)).unzip();
+        let entry = match (&self.outcome, again.flatten()) {
             // The motion that is shown comes from the evidence, and its file may have changed.
             (_, Some(Outcome::Check(answer))) => Entry::of_check(answer, evidence.unwrap_or_default()),
             (Outcome::Check(answer), _) => Entry::of_check(answer.clone(), Evidence::default()),

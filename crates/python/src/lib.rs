@@ -4,6 +4,7 @@
 mod answer;
 mod arrays;
 mod cell;
+mod device;
 mod frames;
 mod json;
 mod motion;

@@ -12,11 +12,11 @@ use tasks::Record;
 
 use crate::answer::{Answer, Outcome};
 use crate::cell::Cell;
-use crate::invalid;
 use crate::motion::{self, Spline, Submitted};
 use crate::shard::{self, Row};
 use crate::task::{Task, part};
 use crate::threads::{lock, on_pool, run};
+use crate::{device, invalid};
 
 pub const JOBS: [(&str, Job); 6] = [
     ("plan", Job::Plan),
@@ -41,6 +41,7 @@ fn solve(runner: &files::Runner, record: &Record) -> Outcome {
 
 #[pyclass(frozen, module = "elbowroom._core")]
 pub struct Runner {
+    job: Job,
     context: Arc<Context>,
     inputs: Arc<Mutex<Vec<PathBuf>>>,
 }
@@ -113,7 +114,7 @@ impl Runner {
             runner = runner.on_input(move |path| lock(&inputs).push(path.into()));
         }
         let is_serial = workcell.is_some() && matches!(job, Job::Plan | Job::Path | Job::Ik);
-        Ok(Self { context: Arc::new(Context { runner, workcell, is_serial }), inputs })
+        Ok(Self { job, context: Arc::new(Context { runner, workcell, is_serial }), inputs })
     }
 
     fn answer(&self, py: Python, task: &Task) -> PyResult<Answer> {
@@ -137,6 +138,31 @@ impl Runner {
 
     fn answer_all(&self, py: Python, tasks: Vec<PyRef<Task>>) -> PyResult<Vec<Answer>> {
         self.each(py, tasks, |context, record| Answer::of(Arc::new(solve), context.clone(), record))
+    }
+
+    /// The answers, what to warn of, and why the device failed, if it did.
+    fn answer_on_gpu(
+        &self,
+        py: Python,
+        tasks: Vec<PyRef<Task>>,
+    ) -> PyResult<(Vec<Answer>, Vec<String>, Option<String>)> {
+        if !self.job.runs_on_gpu() {
+            return Err(invalid("the device \"gpu\" is only for \"ik\" and \"plan\""));
+        }
+        let (gpu, context) = (device::gpu(py)?, self.context.clone());
+        let warning = gpu
+            .is_emulated()
+            .then(|| format!("`{}` only emulates a GPU, and is slower than the CPU", gpu.name()));
+        let records: Vec<_> = tasks.iter().map(|task| task.record.clone()).collect();
+        let (answers, fault) = on_pool(py, move |_| {
+            let (answers, fault) = context.runner.answer_on(&gpu, &records);
+            let given = |(answer, record)| Answer::given(answer, context.clone(), record);
+            (answers.into_iter().zip(records).map(given).collect(), fault)
+        })?;
+        if fault.is_some() {
+            device::forget(py);
+        }
+        Ok((answers, warning.into_iter().collect(), fault.map(|fault| fault.to_string())))
     }
 
     fn check(

@@ -7,6 +7,7 @@ pub mod follow;
 pub mod footprint;
 pub mod frames;
 mod goal_lists;
+mod gpu;
 mod ik;
 mod kernels;
 mod nsga2;
@@ -94,6 +95,11 @@ pub fn run(options: &Options) -> Result<()> {
     chosen.retain(|(name, _)| {
         options.filters.is_empty() || options.filters.iter().any(|filter| name.contains(filter))
     });
+
+    let wants_gpu = !options.filters.is_empty() && chosen.iter().all(|(name, _)| name.starts_with("gpu/"));
+    if wants_gpu && !cfg!(feature = "gpu") {
+        return gpu::run_with_feature();
+    }
 
     let mut session = Session::new(options);
     // What was measured before a failure is still printed.
@@ -213,6 +219,13 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     all.push(("adapt/fit".into(), Box::new(adapt::fit)));
     all.push(("kernels/kinematics".into(), Box::new(kernels::kinematics)));
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
+    let source = panda.map_or(Source::BuiltIn(Setting::Shelf), Source::Mbm);
+    for work in gpu::Work::ALL {
+        let measure = move |session: &mut Session, name: &str| {
+            gpu::measure(session, name, work, &source.tasks(session, None)?)
+        };
+        all.push((format!("gpu/{}/{}", work.name(), source.name()), Box::new(measure)));
+    }
     all.push(("batches/threads".into(), Box::new(processes::threads)));
     all.push(("batches/stream".into(), Box::new(processes::stream)));
     all.push(("python".into(), Box::new(python::measure)));

@@ -4,6 +4,7 @@ mod adapt;
 mod bad_input;
 mod batches;
 mod cells;
+mod device;
 mod exports;
 mod follow;
 mod frames;

@@ -8,8 +8,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::LoadedRobot;
 use crate::{
-    Adapted, Certificate, Cycle, Event, Failure, Followed, Front, FrontMember, IkSolutions, Plan, ProvenPath,
-    Trajectory,
+    Adapted, Certificate, Cycle, Event, Failure, Followed, Front, FrontMember, IkSolutions, Origin, Plan,
+    ProvenPath, Trajectory,
 };
 
 /// The result of one task. It serialises to one record of a results file.
@@ -34,6 +34,8 @@ pub struct Answer {
     pub failure_notes: Vec<String>,
     /// Once a program is exported as points: its events, on their clock.
     pub export_events: Vec<Event>,
+    /// Where it came from, if a GPU was asked.
+    pub origin: Option<Origin>,
 }
 
 /// What each [`Job`](super::Job) gives.
@@ -85,6 +87,7 @@ impl Answer {
             outcome: Err(failure),
             failure_notes: Vec::new(),
             export_events: Vec::new(),
+            origin: None,
         }
     }
 
@@ -222,6 +225,9 @@ impl Serialize for Answer {
         let joint_names = self.robot.as_ref().map(|loaded| loaded.robot.joint_names().collect::<Vec<_>>());
         optional(&mut record, "joint_names", joint_names)?;
         record.serialize_entry("solve_seconds", &seconds(self.solve_time))?;
+        let cpu_reason = self.origin.map(Origin::cpu_reason);
+        optional(&mut record, "device", cpu_reason.map(|reason| reason.map_or("gpu", |_| "cpu")))?;
+        optional(&mut record, "cpu_reason", cpu_reason.flatten())?;
         optional(&mut record, "notes", Some(&self.failure_notes).filter(|notes| !notes.is_empty()))?;
         if let Ok(solution) = &self.outcome {
             solution.write(self.goal_is_list, &mut record)?;

@@ -31,6 +31,7 @@ mod job;
 mod limits;
 mod moveit;
 mod numbering;
+mod on_gpu;
 mod pareto;
 mod request;
 mod robot;

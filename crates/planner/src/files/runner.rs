@@ -43,14 +43,14 @@ pub struct Overrides {
 /// Answers tasks, from any number of threads. Each robot is prepared once and each scene, mesh and
 /// cloud file is read once, so a runner does not see later changes to those files.
 pub struct Runner {
-    job: Job,
+    pub(super) job: Job,
     overrides: Overrides,
     on_input: Box<OnInput>,
     robot_files: Cache<Source<Robots>, Shared<RobotFiles>>,
     robots: Cache<(Source<Robots>, Adjustments), Shared<LoadedRobot>>,
     scenes: Cache<PathBuf, Shared<SceneSpec>>,
     shapes: Shapes,
-    workcell: Option<Arc<Workcell>>,
+    pub(super) workcell: Option<Arc<Workcell>>,
     running: Option<Recording>,
     approved: Approved,
 }
@@ -167,6 +167,7 @@ impl Runner {
             outcome,
             failure_notes: notes,
             export_events: Vec::new(),
+            origin: None,
         }
     }
 
@@ -212,7 +213,7 @@ impl Runner {
         })
     }
 
-    fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
+    pub(super) fn solve(&self, task: &Task, inputs: &Inputs, cell: &Cell) -> Result<Solution, Failure> {
         match self.job {
             Job::Plan | Job::Path => self.plan(task, inputs, cell),
             Job::Ik => cell.ik(&request::ik(task, &inputs.robot)?).map(Solution::Ik),

@@ -1,5 +1,7 @@
 //! The `ik` job: collision-free joint values that put links at poses.
 
+#[cfg(feature = "gpu")]
+pub(crate) mod device;
 mod open;
 mod problems;
 mod solver;
@@ -37,6 +39,21 @@ pub struct IkSolutions {
     pub cut_short: bool,
     /// What the caller should know, such as a margin that could not be kept.
     pub notes: Vec<String>,
+}
+
+impl IkSolutions {
+    /// Each solution has its distance from the seed, and its goal.
+    fn new(mut solutions: Vec<(f64, usize, Vec<f64>)>, is_relaxed: bool, cut_short: bool) -> Self {
+        solutions.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let notes = is_relaxed
+            .then(|| "no solution keeps the margin; these are free of collisions, but nearer".to_owned());
+        let (goal_indices, solutions) = solutions.into_iter().map(|(_, goal, q)| (goal, q)).unzip();
+        Self { solutions, goal_indices, cut_short, notes: notes.into_iter().collect() }
+    }
+}
+
+fn squared_distance(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum()
 }
 
 /// What to call a goal in a message.
@@ -83,9 +100,8 @@ impl Search<'_> {
                 let spread = |lane: usize| if round == 0 { (lane as f32 / 8.0).min(1.0) } else { 1.0 };
                 self.solver.scatter(self.near, spread, &mut self.random);
                 let effort = Effort { wanted: (2 + 2 * round + self.wanted).min(12), escape: round > 0 };
-                let distance = |q: &[f64]| q.iter().zip(self.near).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
                 self.solver.solve(target, &mut self.checker, effort, nearest, |q| {
-                    proposals.push((distance(&q), goal, q))
+                    proposals.push((squared_distance(&q, self.near), goal, q))
                 });
             }
             let before = self.solutions.len();
@@ -119,39 +135,14 @@ impl Cell {
     /// Solutions keep the margins. Only if there is none that does are those returned that come nearer, with a note.
     pub fn ik(&self, request: &IkRequest) -> Result<IkSolutions, Failure> {
         let _span = tracing::info_span!("ik").entered();
-        let (robot, count) = (&*self.robot, request.goals.len());
-        check_goal_count(count)?;
-        crate::evidence::note(|evidence| evidence.add_goals(&request.goals));
-        robot.check_can_avoid(&self.scene)?;
-        if !(1..=MOST_SOLUTIONS).contains(&request.solutions) {
-            return Err(Failure::Invalid(format!(
-                "solutions must be from 1 to {MOST_SOLUTIONS}, not {}",
-                request.solutions
-            )));
-        }
-        request.start.as_ref().map(|start| check_values(robot.tree(), "start", start)).transpose()?;
+        let (robot, count, targets) = (&*self.robot, request.goals.len(), self.ik_targets(request)?);
         let near = seed_in_range(robot, request.start.as_deref());
-        let target = |(index, goal): (usize, &Goal)| {
-            let target = match &goal.reach {
-                _ if goal.approach.or(goal.retreat).is_some()
-                    || !goal.touch.is_empty()
-                    || goal.cost != 0.0 =>
-                {
-                    Err("ik takes no `approach`, `retreat`, `touch` or `cost`".into())
-                }
-                Reach::Poses(poses) => Target::new(robot, poses),
-                _ => Err("ik needs a `position`".into()),
-            };
-            target
-                .map(|target| (target, Nearest::default()))
-                .map_err(|fault| Failure::Invalid(format!("{}: {fault}", goal_name(index, count))))
-        };
         let mut search = Search {
             robot,
             solver: Solver::new(robot, &near),
             checker: self.checker(),
             near: &near,
-            targets: request.goals.iter().enumerate().map(target).collect::<Result<_, _>>()?,
+            targets: targets.into_iter().map(|target| (target, Nearest::default())).collect(),
             wanted: request.solutions,
             random: Pcg64Mcg::seed_from_u64(request.seed),
             deadline: Deadline::after(request.timeout),
@@ -164,7 +155,7 @@ impl Cell {
         if relax {
             search.run(false);
         }
-        let Search { mut solutions, mut checker, targets, deadline, .. } = search;
+        let Search { solutions, mut checker, targets, deadline, .. } = search;
         if solutions.is_empty() {
             let index = targets.iter().position(|(_, nearest)| nearest.was_reached()).unwrap_or(0);
             let reason = targets[index].1.reason(robot, &mut checker, &targets[index].0);
@@ -174,16 +165,36 @@ impl Cell {
                 goal_name(index, count)
             )));
         }
-        solutions.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let notes = relax
-            .then(|| "no solution keeps the margin; these are free of collisions, but nearer".to_owned());
-        let (goal_indices, solutions) = solutions.into_iter().map(|(_, goal, q)| (goal, q)).unzip();
-        Ok(IkSolutions {
-            solutions,
-            goal_indices,
-            cut_short: deadline.cut_short,
-            notes: notes.into_iter().collect(),
-        })
+        Ok(IkSolutions::new(solutions, relax, deadline.cut_short))
+    }
+
+    /// Checks a request, and returns the target of each goal.
+    fn ik_targets(&self, request: &IkRequest) -> Result<Vec<Target>, Failure> {
+        let (robot, count) = (&*self.robot, request.goals.len());
+        check_goal_count(count)?;
+        crate::evidence::note(|evidence| evidence.add_goals(&request.goals));
+        robot.check_can_avoid(&self.scene)?;
+        if !(1..=MOST_SOLUTIONS).contains(&request.solutions) {
+            return Err(Failure::Invalid(format!(
+                "solutions must be from 1 to {MOST_SOLUTIONS}, not {}",
+                request.solutions
+            )));
+        }
+        request.start.as_ref().map(|start| check_values(robot.tree(), "start", start)).transpose()?;
+        let target = |(index, goal): (usize, &Goal)| {
+            let target = match &goal.reach {
+                _ if goal.approach.or(goal.retreat).is_some()
+                    || !goal.touch.is_empty()
+                    || goal.cost != 0.0 =>
+                {
+                    Err("ik takes no `approach`, `retreat`, `touch` or `cost`".into())
+                }
+                Reach::Poses(poses) => Target::new(robot, poses),
+                _ => Err("ik needs a `position`".into()),
+            };
+            target.map_err(|fault| Failure::Invalid(format!("{}: {fault}", goal_name(index, count))))
+        };
+        request.goals.iter().enumerate().map(target).collect()
     }
 }
 

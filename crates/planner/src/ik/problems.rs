@@ -104,6 +104,26 @@ pub(super) struct Escape<'a, 'cell> {
 /// How much more a metre of pose error costs than a metre of one sphere's depth.
 pub(super) const POSE_WEIGHT: f64 = 10.0;
 
+/// Adds the weighted squares of the residuals to a cost, and their gradient to its own.
+#[inline(always)]
+pub(super) fn add_pose_cost<R: Real>(
+    mut cost: R,
+    residuals: &[R::Stored],
+    jacobian: &[R::Stored],
+    gradient: &mut [R::Stored],
+) -> R {
+    let token = cost.token();
+    for (residual, row) in residuals.iter().zip(jacobian.chunks_exact(gradient.len())) {
+        let residual = R::load(token, residual);
+        let weighted = residual * R::splat(token, POSE_WEIGHT);
+        cost = weighted.mul_add(residual, cost);
+        for (sum, slope) in gradient.iter_mut().zip(row) {
+            *sum = (weighted + weighted).mul_add(R::load(token, slope), R::load(token, sum)).store();
+        }
+    }
+    cost
+}
+
 impl<'a, 'cell> Escape<'a, 'cell> {
     pub(super) fn new(reach: Reach<'a, Block>, checker: &'a mut Checker<'cell>, lanes: u32) -> Self {
         let residuals = vec![Block::default(); reach.target.rows()];
@@ -121,21 +141,9 @@ impl LockstepObjective for Escape<'_, '_> {
     #[inline(always)]
     fn evaluate<S: Simd>(&mut self, simd: S, x: &[Block], gradient: &mut [Block]) -> Block {
         self.checker.joints_mut().copy_from_slice(x);
-        let mut cost = Lanes::load(
-            simd,
-            &self.penalty.evaluate(self.checker, self.lanes, &Default::default(), gradient),
-        );
+        let depth = self.penalty.evaluate(self.checker, self.lanes, &Default::default(), gradient);
         self.reach.evaluate(simd, x, &mut self.residuals, &mut self.jacobian);
-        for (residual, row) in self.residuals.iter().zip(self.jacobian.chunks_exact(x.len())) {
-            let residual = Lanes::load(simd, residual);
-            let weighted = residual * Lanes::splat(simd, POSE_WEIGHT);
-            cost = weighted.mul_add(residual, cost);
-            for (sum, slope) in gradient.iter_mut().zip(row) {
-                *sum =
-                    (weighted + weighted).mul_add(Lanes::load(simd, slope), Lanes::load(simd, sum)).store();
-            }
-        }
-        cost.store()
+        add_pose_cost(Lanes::load(simd, &depth), &self.residuals, &self.jacobian, gradient).store()
     }
 
     fn bounds(&self) -> Option<Bounds<'_>> {

@@ -2,7 +2,7 @@
 
 use hyperframes::{Checker, Wanted};
 use lanes::{Block, LANES, set_lanes};
-use lm_lbfgs::{Lm, LockstepLbfgs, LockstepLm};
+use lm_lbfgs::{Damping, Lm, LockstepLbfgs, LockstepLm, LockstepLmSettings};
 use rand::{Rng, RngExt};
 use rand_pcg::Pcg64Mcg;
 
@@ -15,11 +15,34 @@ use crate::failure::describe_at;
 /// The residual, in metres, below which `f32` stops making progress on a robot of ordinary size.
 const LANE_PRECISION: f64 = 2e-5;
 /// LM's iterations from a seed, and from one that has only been moved a little off its pose.
-const ITERATIONS: u64 = 24;
-const RETURN_ITERATIONS: u64 = 6;
+pub(super) const ITERATIONS: u64 = 24;
+pub(super) const RETURN_ITERATIONS: u64 = 6;
 /// For a batch of different goals, where some lanes never converge and the rest should not wait for them.
 const BRIEF_ITERATIONS: u64 = 11;
-const ESCAPE_ITERATIONS: u64 = 16;
+pub(super) const ESCAPE_ITERATIONS: u64 = 16;
+
+/// LM's, in `f32`.
+pub(super) fn damping() -> Damping {
+    Damping { initial: 0.02, ..LockstepLmSettings::default().damping }
+}
+
+impl Target {
+    /// The cost at which LM has reached it in `f32`.
+    pub(crate) fn narrow_threshold(&self, robot: &Robot) -> f64 {
+        let residual =
+            (self.safe_residual() / 2.0).clamp(LANE_PRECISION, 5e-5).max(1e-6 * robot.model.span());
+        residual * residual / 2.0
+    }
+}
+
+/// Chooses each joint's turn to be near `near`, and removes what rounding left beyond a limit.
+pub(super) fn settle(robot: &Robot, near: &[f64], q: &mut [f64]) {
+    let limits = &robot.limits;
+    for (joint, value) in q.iter_mut().enumerate() {
+        *value =
+            robot.nearest_turn(joint, *value, near[joint]).clamp(limits.lower[joint], limits.upper[joint]);
+    }
+}
 
 /// What came nearest to a solution, for the reason of a failure.
 #[derive(Clone, Debug, Default)]
@@ -135,7 +158,7 @@ impl<'a> Solver<'a> {
         if let (None, Some(lane)) = (&nearest.colliding, set_lanes(colliding).next()) {
             nearest.colliding = Some(self.lane(lane));
         }
-        if effort.escape && colliding != 0 && self.robot.dof() > target.constraints() {
+        if effort.escape && colliding != 0 && target.leaves_freedom(self.robot) {
             let reach = Reach {
                 robot: self.robot,
                 target,
@@ -174,11 +197,9 @@ impl<'a> Solver<'a> {
 
     /// Runs LM on the seeds, and returns the lanes that reach the pose.
     fn reach(&mut self, target: &Target, wanted: usize, iterations: u64) -> u32 {
-        let residual =
-            (target.safe_residual() / 2.0).clamp(LANE_PRECISION, 5e-5).max(1e-6 * self.robot.model.span());
-        self.lm.settings.cost_threshold = residual * residual / 2.0;
+        self.lm.settings.cost_threshold = target.narrow_threshold(self.robot);
         self.lm.settings.wanted = wanted;
-        self.lm.settings.damping.initial = 0.02;
+        self.lm.settings.damping = damping();
 
         let mut reach =
             Reach { robot: self.robot, target, bounds: self.solver_box.bounds(), scratch: &mut self.lanes };
@@ -215,19 +236,8 @@ impl<'a> Solver<'a> {
 
     fn lane(&self, lane: usize) -> Vec<f64> {
         let mut q: Vec<f64> = self.seeds.iter().map(|seeds| seeds[lane].into()).collect();
-        self.settle(&mut q);
+        settle(self.robot, self.near, &mut q);
         q
-    }
-
-    /// Chooses each joint's turn, and removes what rounding left beyond a limit.
-    fn settle(&self, q: &mut [f64]) {
-        let limits = &self.robot.limits;
-        for (joint, value) in q.iter_mut().enumerate() {
-            *value = self
-                .robot
-                .nearest_turn(joint, *value, self.near[joint])
-                .clamp(limits.lower[joint], limits.upper[joint]);
-        }
     }
 
     /// Measures a solution in `f64`, after refining it there if it is not yet within tolerance.

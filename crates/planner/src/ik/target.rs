@@ -17,7 +17,7 @@ const LEAST_TOLERANCE: f64 = 1e-12;
 pub(super) const METRES_PER_RADIAN: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Orientation {
+pub(super) enum Orientation {
     Free,
     Axis,
     Full,
@@ -25,28 +25,28 @@ enum Orientation {
 
 /// The numbers of one link's pose, which may differ from lane to lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Aim<T> {
+pub(super) struct Aim<T> {
     /// The link's origin, in its body's frame.
-    origin: Vec3<T>,
+    pub(super) origin: Vec3<T>,
     /// Where that must be in the world.
-    position: Vec3<T>,
+    pub(super) position: Vec3<T>,
     /// The inverse of the body's wanted rotation. Or, for an axis: in `x`, a unit vector in the body's
     /// frame, and in `y`, where it must point in the world.
-    turn: Mat3<T>,
+    pub(super) turn: Mat3<T>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct LinkTarget {
-    body: usize,
-    orientation: Orientation,
-    aim: Aim<f64>,
+pub(super) struct LinkTarget {
+    pub(super) body: usize,
+    pub(super) orientation: Orientation,
+    pub(super) aim: Aim<f64>,
     /// In metres and radians.
     tolerances: [f64; 2],
 }
 
 /// Poses that must all hold at once, checked against a robot.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Target(Vec<LinkTarget>);
+pub(crate) struct Target(pub(super) Vec<LinkTarget>);
 
 /// How far the worst link is from its pose.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ impl fmt::Display for Miss {
 pub(super) struct Kinematics<T> {
     poses: Vec<Pose<T>>,
     columns: Vec<Twist<T>>,
-    aims: Vec<Aim<T>>,
+    pub(super) aims: Vec<Aim<T>>,
 }
 
 impl<T: Copy + Default> Kinematics<T> {
@@ -232,9 +232,10 @@ impl Target {
         self.0.iter().map(LinkTarget::rows).sum()
     }
 
-    /// How many degrees of freedom the poses take.
-    pub(super) fn constraints(&self) -> usize {
-        self.0.iter().map(|link| link.rows() - usize::from(link.orientation == Orientation::Axis)).sum()
+    /// Whether the robot has more degrees of freedom than the poses take.
+    pub(crate) fn leaves_freedom(&self, robot: &Robot) -> bool {
+        let taken = |link: &LinkTarget| link.rows() - usize::from(link.orientation == Orientation::Axis);
+        robot.dof() > self.0.iter().map(taken).sum()
     }
 
     /// A length of the residual vector that is within every tolerance.

@@ -175,18 +175,15 @@ impl<'a> Cost<'a> {
         if let Some(moves) = &self.moves {
             self.metric.tie_to_time(simd, moves);
         }
-        // A control point that is pressed against its joint's limit is not free to move.
-        let (zero, wall) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1e9));
         for group in 0..self.dof.div_ceil(WIDE_LANES) {
             let [lower, upper] =
                 [&self.lower, &self.upper].map(|limits| group_block(&limits[..self.dof], group));
             for block in group * self.rows..(group + 1) * self.rows {
                 let point = Wide::load(simd, &self.x.blocks[block]);
-                let falling = zero.less(Wide::load(simd, &self.gradient.blocks[block]));
-                let room =
-                    Wide::select(falling, point - Wide::load(simd, &lower), Wide::load(simd, &upper) - point);
+                let range = [Wide::load(simd, &lower), Wide::load(simd, &upper)];
+                let wall = wall(point, Wide::load(simd, &self.gradient.blocks[block]), range);
                 let diagonal = &mut self.metric.band[block][0];
-                *diagonal = (Wide::load(simd, diagonal) + Wide::select(zero.less(room), zero, wall)).store();
+                *diagonal = (Wide::load(simd, diagonal) + wall).store();
             }
         }
         self.metric.factor(simd);
@@ -194,6 +191,25 @@ impl<'a> Cost<'a> {
         self.metric.solve(simd, &mut self.work);
         pack(&self.work, self.dof, self.rows, vector);
     }
+}
+
+/// The stiffness that holds a control point while it is pressed against its joint's limit.
+#[inline(always)]
+pub(super) fn wall<R: Ordered>(point: R, slope: R, [lower, upper]: [R; 2]) -> R {
+    let zero = R::splat(point.token(), 0.0);
+    let room = R::select(zero.less(slope), point - lower, upper - point);
+    R::select(zero.less(room), zero, R::splat(point.token(), 1e9))
+}
+
+/// Three half waves, at a share of the duration. Their sums are smooth detours.
+pub(super) fn waves(at: f64) -> [f64; 3] {
+    [1.0, 2.0, 3.0].map(|count| (PI * count * at).sin() / (count * count))
+}
+
+/// How far a joint's detours go. A slide's metres are to its range as radians are to a turn.
+pub(super) fn noise_unit(robot: &Robot, joint: usize) -> f64 {
+    let (lower, upper) = robot.sampled_range(joint, 0.0, 0.0);
+    ((upper - lower).abs() / (2.0 * PI)).min(1.0)
 }
 
 #[inline(always)]
@@ -256,22 +272,16 @@ impl Objective for Posed<'_, '_, '_> {
         true
     }
 
-    /// Each joint gets three half waves, so that samples are smooth detours.
     fn shape_noise(&mut self, noise: &mut [f64]) {
         let Cost { dof, rows, knots, .. } = &*self.cost;
         let free = rows - 2 * DEGREE;
         for joint in 0..*dof {
-            let waves: [f64; 3] =
+            let heights: [f64; 3] =
                 std::array::from_fn(|wave| if wave < free { noise[wave * dof + joint] } else { 0.0 });
-            // A slide's metres are to its range as radians are to a turn.
-            let (lower, upper) = self.cost.robot.sampled_range(joint, 0.0, 0.0);
-            let unit = ((upper - lower).abs() / (2.0 * PI)).min(1.0);
+            let unit = noise_unit(self.cost.robot, joint);
             for row in 0..free {
-                let at = knots[row + DEGREE + 2];
-                let wave = |(height, count): (&f64, u32)| {
-                    height * (PI * f64::from(count) * at).sin() / f64::from(count * count)
-                };
-                noise[row * dof + joint] = unit * waves.iter().zip(1..).map(wave).sum::<f64>();
+                let waves = waves(knots[row + DEGREE + 2]);
+                noise[row * dof + joint] = unit * heights.iter().zip(waves).map(|(a, b)| a * b).sum::<f64>();
             }
         }
         noise[free * dof] *= 0.1;

@@ -2,6 +2,8 @@
 
 mod constrained;
 mod cost;
+#[cfg(feature = "gpu")]
+pub(crate) mod device;
 mod knots;
 mod metric;
 mod rates;

@@ -9,7 +9,7 @@ use crate::Limits;
 /// The cost of each derivative at its limit for the whole duration. It calms the joints that have time to spare.
 pub(super) const SMOOTHING: [f64; DEGREE] = [0.003, 0.01, 0.0];
 /// The stiffness that the metric adds to each derivative, which keeps its steps smooth.
-const DAMPING: [f64; DEGREE] = [0.1, 0.1, 0.01];
+pub(super) const DAMPING: [f64; DEGREE] = [0.1, 0.1, 0.01];
 /// Within this share of its limit, a rate already has some stiffness, so that steps do not overshoot.
 /// It rises to this share of the stiffness beyond the limit.
 const KNEE_WIDTH: f64 = 0.3;
@@ -28,7 +28,7 @@ pub(super) struct Rate {
 
 #[derive(Clone, Debug)]
 pub(super) struct Rates {
-    rates: Vec<Rate>,
+    pub(super) rates: Vec<Rate>,
     rows: usize,
     /// For each group of joints and each derivative, one over the limits.
     inverse_limits: Vec<[WideBlock; DEGREE]>,
@@ -103,12 +103,9 @@ impl Rates {
                     * Wide::broadcast(simd, self.time_factors[rate.order - 1]);
                 let share = combine(simd, &x.blocks[rows.clone()], &rate.weights) * scale;
                 *stored = share.store();
-                let excess = (share.abs() - allowed).max(zero).copysign(share);
                 let (hinge, smooth) = (self.weight * rate.width, SMOOTHING[rate.order - 1] * rate.width);
-                let (hinge, smooth) =
-                    (excess * Wide::broadcast(simd, hinge), share * Wide::broadcast(simd, smooth));
-                cost = hinge.mul_add(excess, smooth.mul_add(share, cost));
-                let slope = (hinge + smooth) * Wide::splat(simd, 2.0);
+                let weights = [Wide::broadcast(simd, hinge), Wide::broadcast(simd, smooth)];
+                let slope = add_cost(share, allowed, weights, &mut cost);
                 by_time =
                     (slope * share).mul_add(Wide::broadcast(simd, -(rate.order as i32 as f64)), by_time);
                 spread(&mut gradient.blocks[rows], &rate.weights, slope * scale);
@@ -121,17 +118,13 @@ impl Rates {
     /// Adds the Gauss-Newton Hessian at the last evaluation.
     #[inline(always)]
     pub(super) fn stiffen<S: Simd>(&self, simd: S, metric: &mut Metric) {
-        let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
-        let mut corner = zero;
+        let mut corner = Wide::splat(simd, 0.0);
         for (group, inverse_limits) in self.inverse_limits.iter().enumerate() {
             for (rate, share) in self.rates.iter().zip(&self.shares[group * self.rates.len()..]) {
                 let (first, share) = (group * self.rows + rate.first, Wide::load(simd, share));
-                let excess = share.abs() - Wide::broadcast(simd, self.allowed);
-                let near = excess.mul_add(Wide::splat(simd, 1.0 / KNEE_WIDTH), one).max(zero);
-                let active =
-                    Wide::select(excess.less(zero), near * near * Wide::splat(simd, KNEE_HEIGHT), one);
                 let always = Wide::broadcast(simd, SMOOTHING[rate.order - 1] + DAMPING[rate.order - 1]);
-                let stiffness = active.mul_add(Wide::broadcast(simd, self.weight), always)
+                let weights = [Wide::broadcast(simd, self.weight), always];
+                let stiffness = stiffness(share, Wide::broadcast(simd, self.allowed), weights)
                     * Wide::broadcast(simd, 2.0 * rate.width);
                 let scale = Wide::load(simd, &inverse_limits[rate.order - 1])
                     * Wide::broadcast(simd, self.time_factors[rate.order - 1]);
@@ -147,6 +140,25 @@ impl Rates {
         }
         metric.border.log_time += corner.sum();
     }
+}
+
+/// Adds the cost of a signed share of a limit, and returns its slope. The weights are those of the excess
+/// over `allowed`, and of the whole share.
+#[inline(always)]
+pub(super) fn add_cost<R: Ordered>(share: R, allowed: R, [hinge, smooth]: [R; 2], cost: &mut R) -> R {
+    let excess = (share.abs() - allowed).max(R::splat(share.token(), 0.0)).copysign(share);
+    let (hinge, smooth) = (excess * hinge, share * smooth);
+    *cost = hinge.mul_add(excess, smooth.mul_add(share, *cost));
+    (hinge + smooth) * R::splat(share.token(), 2.0)
+}
+
+/// Half the curvature that the metric gives a share: up to `hinge` near and beyond `allowed`, plus `always`.
+#[inline(always)]
+pub(super) fn stiffness<R: Ordered>(share: R, allowed: R, [hinge, always]: [R; 2]) -> R {
+    let token = share.token();
+    let (zero, one, excess) = (R::splat(token, 0.0), R::splat(token, 1.0), share.abs() - allowed);
+    let near = excess.mul_add(R::splat(token, 1.0 / KNEE_WIDTH), one).max(zero);
+    R::select(excess.less(zero), near * near * R::splat(token, KNEE_HEIGHT), one).mul_add(hinge, always)
 }
 
 /// The weighted sum of four control points.

@@ -17,12 +17,12 @@ const CONE_SHARE: f64 = 0.8;
 
 /// Sixteen evenly spaced samples that are evaluated together.
 #[derive(Clone, Debug)]
-struct Batch {
-    samples: [Sample; LANES],
+pub(super) struct Batch {
+    pub(super) samples: [Sample; LANES],
     /// The share of the duration from each to the next.
     spacing: f64,
     /// How much of the depths at the start and at the goal each is forgiven.
-    forgiven: [Block; 2],
+    pub(super) forgiven: [Block; 2],
     /// Relative to an ordinary sample.
     weight: f64,
 }
@@ -40,7 +40,7 @@ pub(super) struct Weights {
 #[derive(Clone, Debug)]
 pub(super) struct Samples {
     penalty: Penalty,
-    batches: Vec<Batch>,
+    pub(super) batches: Vec<Batch>,
     gradient: Vec<Block>,
     tool: Option<(ToolLimits, ToolLanes)>,
     pub(super) weights: Weights,

@@ -2,6 +2,8 @@
 
 mod attempts;
 mod detour;
+#[cfg(feature = "gpu")]
+pub(crate) mod device;
 mod goals;
 mod leg;
 mod library;

@@ -13,7 +13,7 @@ Keys and their meanings are those of task files. Units are metres, radians, seco
 from elbowroom._batch import Batch
 from elbowroom._cell import Cell
 from elbowroom._core import VERSION, Spline
-from elbowroom._errors import ElbowroomWarning, Error, InvalidInput, NoSolution
+from elbowroom._errors import ElbowroomWarning, Error, GpuError, InvalidInput, NoSolution
 from elbowroom._frames import FrameLibrary
 from elbowroom._motions import Adapted, Followed, Front, FrontMember, Trajectory
 from elbowroom._results import IkSolutions, JointPath, Result, Verdict
@@ -33,6 +33,7 @@ __all__ = [
     "FrameLibrary",
     "Front",
     "FrontMember",
+    "GpuError",
     "IkSolutions",
     "InvalidInput",
     "JointPath",

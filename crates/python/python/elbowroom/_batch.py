@@ -60,6 +60,11 @@ class Batch(Sequence[R]):
         return np.array([result.solve_seconds for result in self], np.float64)
 
     @property
+    def origins(self) -> dict[str, int]:
+        """How many results came from the "gpu", were "retried" on the CPU, or were left to it, by cause."""
+        return dict(Counter(result._record.get("cpu_reason", result.device) for result in self))
+
+    @property
     def duration(self) -> Array:
         """For each task, the seconds of its motion; NaN where there is none."""
         return np.array([one._spline.duration if one._spline else np.nan for one in self], np.float64)

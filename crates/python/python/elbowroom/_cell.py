@@ -13,7 +13,7 @@ from elbowroom._errors import InvalidInput, warn
 from elbowroom._frames import FrameLibrary
 from elbowroom._motions import Adapted, Followed, Front, Trajectory
 from elbowroom._results import IkSolutions, JointPath, Motion, Question, R, Verdict, write_page
-from elbowroom._run import Job, all_tasks, answer_all, job_of, one_task
+from elbowroom._run import Device, Job, all_tasks, answer_all, job_of, one_task
 from elbowroom._scene import Edits, Queries
 from elbowroom._values import FileName, Table
 
@@ -215,30 +215,39 @@ class Cell(Queries, Edits):
         return verdict.raise_if_failed() if verdict.status == "invalid" else verdict
 
     def plan_batch(
-        self, starts: k.State | Sequence[k.State], goals: k.Goal, **keys: Unpack[k.PlanKeys]
+        self,
+        starts: k.State | Sequence[k.State],
+        goals: k.Goal,
+        *,
+        device: Device = "cpu",
+        **keys: Unpack[k.PlanKeys],
     ) -> Batch[Trajectory]:
         """Plans from each row of `starts` to the same row of `goals`, on all threads.
 
         `goals` is an array of joint values, a `Pose` or dict of arrays, or a list of goals. One start or one
         goal is shared by all rows. `seed` and the start's rates may have a row for each task too.
-        A row that fails has a status and a reason, and raises nothing.
+        A row that fails has a status and a reason, and raises nothing. `device` is as in `run_batch`.
         """
-        return self.run_batch(_spelling.batch(goals, {"start": starts, **keys}), "plan")
+        return self.run_batch(_spelling.batch(goals, {"start": starts, **keys}), "plan", device=device)
 
     def ik_batch(
         self,
         goals: Table | Sequence[Table],
         starts: k.State | Sequence[k.State] | None = None,
+        *,
+        device: Device = "cpu",
         **keys: Unpack[k.IkKeys],
     ) -> Batch[IkSolutions]:
         """Solves `ik` for each pose, as `plan_batch` plans. The batch's `end` has each first solution."""
-        return self.run_batch(_spelling.batch(goals, {"start": starts, **keys}), "ik")
+        return self.run_batch(_spelling.batch(goals, {"start": starts, **keys}), "ik", device=device)
 
-    def run_batch(self, tasks: FileName | Iterable[Table], job: Job | None = None) -> Batch[Any]:
+    def run_batch(
+        self, tasks: FileName | Iterable[Table], job: Job | None = None, *, device: Device = "cpu"
+    ) -> Batch[Any]:
         """As `elbowroom.run_batch`, in this cell, for tasks that have no `robot` or `scene`."""
         given = all_tasks(tasks)
         name = job or job_of(given)
-        return Batch(answer_all(name, _core.Runner(name, self._core), given), len(self.joint_names))
+        return answer_all(name, _core.Runner(name, self._core), given, device, len(self.joint_names))
 
     @property
     def frames(self) -> FrameLibrary | None:

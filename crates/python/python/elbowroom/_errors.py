@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from elbowroom._batch import Batch
     from elbowroom._results import Result
 
 
@@ -28,6 +29,13 @@ class InvalidInput(Error, ValueError):
 
 class NoSolution(Error):
     """The input is sound, but nothing was found that could be certified."""
+
+
+class GpuError(Error):
+    """There is no GPU to use, or it failed during a batch."""
+
+    batch: Batch[Any] | None = None
+    """If it failed during one: all that was finished. The other tasks have this error as their reason."""
 
 
 class ElbowroomWarning(UserWarning):

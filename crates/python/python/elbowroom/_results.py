@@ -133,6 +133,11 @@ class Result:
         return list(self._record.get("notes", []))
 
     @property
+    def device(self) -> str:
+        """Where the search ran that gave it: "gpu" or "cpu"."""
+        return str(self._record.get("device", "cpu"))
+
+    @property
     def cut_short(self) -> bool:
         """Whether the timeout ended the work, so that another run may differ."""
         return bool(self._record.get("cut_short"))

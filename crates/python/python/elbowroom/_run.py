@@ -11,12 +11,13 @@ from typing import Any, Literal, TypeAlias
 
 from elbowroom import _core
 from elbowroom._batch import Batch
-from elbowroom._errors import InvalidInput, warn
+from elbowroom._errors import GpuError, InvalidInput, warn
 from elbowroom._motions import result_of
 from elbowroom._results import Question
 from elbowroom._values import FileName, Table
 
 Job: TypeAlias = Literal["plan", "path", "ik", "follow", "pareto", "adapt"]
+Device: TypeAlias = Literal["cpu", "gpu"]
 
 
 def one_task(task: FileName | Table) -> _core.Task:
@@ -39,9 +40,23 @@ def job_of(tasks: Iterable[_core.Task]) -> str:
     return next(filter(None, (task.job() for task in tasks)), "plan")
 
 
-def answer_all(job: str, runner: _core.Runner, tasks: list[_core.Task]) -> list[Any]:
-    answers = zip(runner.answer_all(tasks), tasks, strict=True)
-    return [result_of(answer, Question(job, task)) for answer, task in answers]
+def answer_all(
+    job: str, runner: _core.Runner, tasks: list[_core.Task], device: Device, joints: int | None = None
+) -> Batch[Any]:
+    if device == "gpu":
+        answers, notes, fault = runner.answer_on_gpu(tasks)
+        warn(notes)
+    elif device == "cpu":
+        answers, fault = runner.answer_all(tasks), None
+    else:
+        raise InvalidInput(f'`device` must be "cpu" or "gpu", not {device!r}')
+    pairs = zip(answers, tasks, strict=True)
+    batch = Batch([result_of(answer, Question(job, task)) for answer, task in pairs], joints)
+    if fault is not None:
+        error = GpuError(fault)
+        error.batch = batch
+        raise error
+    return batch
 
 
 def run(task: FileName | Table, job: Job | None = None) -> Any:
@@ -57,16 +72,19 @@ def run(task: FileName | Table, job: Job | None = None) -> Any:
     return result_of(answer, question).raise_if_failed()
 
 
-def run_batch(tasks: FileName | Iterable[Table], job: Job | None = None) -> Batch[Any]:
+def run_batch(
+    tasks: FileName | Iterable[Table], job: Job | None = None, *, device: Device = "cpu"
+) -> Batch[Any]:
     """Runs a `.jsonl` file, or dicts with a task's keys, on all threads. Each robot is prepared once.
 
     By default the first task's keys decide the job. A task that fails has a status, and raises nothing.
+    `device="gpu"` searches on a GPU, for thousands of "ik" or "plan" tasks. Without one it raises `GpuError`.
     """
     given = all_tasks(tasks)
     name = job or job_of(given)
-    results = answer_all(name, _core.Runner(name, None), given)
+    results = answer_all(name, _core.Runner(name, None), given, device)
     warn(dict.fromkeys(note for result in results for note in result._live().warnings()))
-    return Batch(results)
+    return results
 
 
 def write_example(name: str, folder: FileName = ".") -> Path:

@@ -31,6 +31,8 @@ pub struct Evidence {
     pub(crate) stage: Option<Arc<Cell>>,
     /// Each with the words that a reason has for it.
     sites: Vec<(String, Site)>,
+    /// Where each step of a program that failed began, with its reason.
+    step_starts: Vec<(String, Site)>,
 }
 
 /// Where a job failed.
@@ -63,10 +65,17 @@ impl Evidence {
 
     /// The configuration that the job's failure speaks of, if any. In a program, it comes with its step's cell.
     pub fn place_of(&self, failure: &Failure) -> Option<(&Place, Option<&Cell>)> {
-        // A job meets many setbacks and reports one, which quotes the words that were filed with it.
-        let reason = failure.to_string();
-        let (_, (place, cell)) = self.sites.iter().rfind(|(words, _)| reason.contains(words))?;
-        Some((place, cell.as_deref()))
+        quoted(&self.sites, failure)
+    }
+
+    /// Where the step that a program's failure speaks of began, and the cell that the steps before it left.
+    pub fn step_start_of(&self, failure: &Failure) -> Option<(&Place, Option<&Cell>)> {
+        quoted(&self.step_starts, failure)
+    }
+
+    pub(crate) fn add_step_start(&mut self, failure: &Failure, joints: &[f64], cell: &Cell) {
+        let place = Place { joints: joints.into(), pair: None };
+        self.step_starts.push((failure.to_string(), (place, Some(cell.clone().into()))));
     }
 
     /// Files a configuration under the words that describe what is wrong with it.
@@ -85,6 +94,13 @@ impl Evidence {
             }
         }
     }
+}
+
+/// A job meets many setbacks and reports one, which quotes the words that were filed with it.
+fn quoted<'a>(sites: &'a [(String, Site)], failure: &Failure) -> Option<(&'a Place, Option<&'a Cell>)> {
+    let reason = failure.to_string();
+    let (_, (place, cell)) = sites.iter().rfind(|(words, _)| reason.contains(words))?;
+    Some((place, cell.as_deref()))
 }
 
 /// Calls `add` only if evidence is being gathered. It must not come back here.

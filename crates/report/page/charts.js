@@ -35,7 +35,7 @@ function clearCharts(parent) {
 
 const keyOf = (colour, text) => element("small", { className: "faint key" }, swatch(colour), text);
 const curve = (x, y, color, line) => ({ x: [...x], y: [...y], mode: "lines", line: { color, width: 1.5, ...line } });
-const limitLine = (end, level, colour = LIMIT_COLOUR) => curve([0, end], [level, level], colour, { width: 1, dash: "4px,3px" });
+const limitLine = (span, level, colour = LIMIT_COLOUR) => curve(span, [level, level], colour, { width: 1, dash: "4px,3px" });
 
 /** How `follow` came to its result. */
 function showConvergence({ convergence = [] }) {

@@ -9,6 +9,7 @@ function bytesOf(base64) {
 
 const report = JSON.parse(document.getElementById("data").textContent, (_, value) => {
   if (value?.f32 !== undefined) return new Float32Array(bytesOf(value.f32));
+  if (value?.f64 !== undefined) return new Float64Array(bytesOf(value.f64));
   if (value?.u32 !== undefined) return new Uint32Array(bytesOf(value.u32));
   return value;
 });
@@ -47,7 +48,9 @@ function rowsOf(table, width) {
 }
 
 const partsOf = (stage) => stage.parts.map((index) => report.world.parts[index]);
+const startOf = (clip) => clip.times[0];
 const endOf = (clip) => clip.times.at(-1);
+const timeAt = (clip, share) => startOf(clip) + share * (endOf(clip) - startOf(clip));
 const moves = (clip) => clip.times.length > 1;
 const stageAt = (clip, time) =>
   report.world.stages[(clip.stages.findLast(({ from }) => from <= time) ?? clip.stages[0]).stage];

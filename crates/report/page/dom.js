@@ -46,6 +46,7 @@ function markCurrent(rows, current) {
 const JOINT_COLOURS = [
   "#1f62d6", "#ee7f1b", "#1a9c62", "#8e55d1", "#12a5bf", "#d1499a",
   "#8a6a3f", "#5d6b7c", "#9aa714", "#10357a", "#a64500", "#0b5c3a",
+  "#4f2590", "#0a6675", "#8c1d5e", "#e0b400",
 ];
 const jointColour = (joint) => JOINT_COLOURS[joint % JOINT_COLOURS.length];
 const swatch = (colour) => element("span", { className: "swatch", style: `background: ${colour}` });

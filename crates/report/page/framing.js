@@ -12,7 +12,7 @@ function pointsOfInterest(task, clip) {
   if (task.path?.body === 0) points.push(...rowsOf(task.path.points, 3).filter((_, index) => index % 16 === 0));
   if (task.library) points.push(...rowsOf(task.library.centres, 3).slice(0, 200));
   for (let step = moves(clip) ? 0 : 16; step <= 16; step++) {
-    const time = (endOf(clip) * step) / 16;
+    const time = timeAt(clip, step / 16);
     const stage = stageAt(clip, time);
     const poses = bodyPoses(stage, rowAt(clip.times, clip.position, time));
     for (const { role, body, solids } of partsOf(stage)) {
@@ -40,7 +40,7 @@ function meets({ pose, half, stretch }, from, direction) {
 const sizeOf = ({ half, stretch }) => Math.max(half[0], half[1], half[2] + stretch);
 
 function homeOf(task, clip) {
-  const [points, stage] = [pointsOfInterest(task, clip), stageAt(clip, 0)];
+  const [points, stage] = [pointsOfInterest(task, clip), stageAt(clip, startOf(clip))];
   const blockers = partsOf(stage)
     .flatMap(({ role, solids }) => (role === "object" && solids[0].shape in UNIT_SHAPES ? solids : []))
     .sort((a, b) => sizeOf(b) - sizeOf(a))
@@ -49,9 +49,9 @@ function homeOf(task, clip) {
   const bearings = Array.from({ length: 13 }, (_, index) => {
     const turn = (index - 6) * (Math.PI / 6);
     const azimuth = Math.atan2(y, x) + SHOULDER + turn;
-    // A failure opens with its scene seen through.
     const back = axesOf(azimuth, ELEVATION)[2];
     const hidden = points.filter((point) => blockers.some((solid) => meets(solid, point, back))).length / points.length;
+    // A failure opens with its scene seen through.
     return { azimuth, hidden, cost: (task.status === "ok" ? hidden : 0) + 0.04 * Math.abs(turn) };
   });
   const { azimuth, hidden } = bearings.reduce((best, other) => (other.cost < best.cost ? other : best));

@@ -6,7 +6,9 @@ function badge({ status, wording }) {
 
 function showHeading(task, clip) {
   byId("title").textContent = task.label;
-  fill("status", ...(task.wording ? [badge(task)] : []));
+  // A certified task may show another motion beside its result.
+  const verdict = clip?.isTimed && !clip.isCertified ? { status: "unproven", wording: "not certified" } : task;
+  fill("status", ...(verdict.wording ? [badge(verdict)] : []));
   fill("reason", ...(task.reason ? [prose(task.reason)] : []));
   const tile = ({ label, value, detail, share }) => {
     const meter = share === null ? "" : element("i", { className: "meter", style: `--share: ${100 * share}%` });

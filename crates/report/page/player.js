@@ -7,7 +7,7 @@ class Player {
   constructor(onFrame) {
     Object.assign(this, { onFrame, time: 0, isPlaying: false, isDue: false });
     byId("play").onclick = () => this.play(!this.isPlaying);
-    byId("scrubber").oninput = (event) => this.seek(event.target.valueAsNumber * endOf(this.clip));
+    byId("scrubber").oninput = (event) => this.seek(timeAt(this.clip, event.target.valueAsNumber));
     addEventListener("keydown", (event) => {
       if (event.key !== " " || event.target.matches("button, select, [type=checkbox]")) return;
       event.preventDefault();
@@ -16,7 +16,7 @@ class Player {
   }
 
   load(clip) {
-    Object.assign(this, { clip, time: 0 });
+    Object.assign(this, { clip, time: startOf(clip) });
     byId("transport").hidden = !moves(clip);
     this.play(false);
   }
@@ -24,14 +24,14 @@ class Player {
   play(isWanted) {
     this.isPlaying = isWanted && moves(this.clip);
     this.lastFrame = null;
-    if (this.isPlaying && this.time >= endOf(this.clip)) this.time = 0;
+    if (this.isPlaying && this.time >= endOf(this.clip)) this.time = startOf(this.clip);
     byId("play").classList.toggle("playing", this.isPlaying);
     byId("play").ariaLabel = this.isPlaying ? "Pause" : "Play";
     this.redraw();
   }
 
   seek(time) {
-    this.time = Math.max(0, Math.min(time, endOf(this.clip)));
+    this.time = Math.max(startOf(this.clip), Math.min(time, endOf(this.clip)));
     this.play(false);
   }
 
@@ -43,15 +43,15 @@ class Player {
 
   frame(now) {
     this.isDue = false;
-    const [end, speed] = [endOf(this.clip), Number(byId("speed").value)];
+    const [start, end, speed] = [startOf(this.clip), endOf(this.clip), Number(byId("speed").value)];
     if (this.isPlaying) {
       this.time += (speed * (now - (this.lastFrame ?? now))) / 1000;
-      if (this.time > end + PAUSE_AT_END * speed) this.time = 0;
+      if (this.time > end + PAUSE_AT_END * speed) this.time = start;
       this.lastFrame = now;
       this.redraw();
     }
     const time = Math.min(this.time, end);
-    byId("scrubber").value = time / (end || 1);
+    byId("scrubber").value = (time - start) / (end - start || 1);
     byId("clock").value = this.clip.isTimed ? `${time.toFixed(3)} / ${end.toFixed(3)} s` : `waypoint ${time.toFixed(2)}`;
     this.onFrame(time);
   }

@@ -1,5 +1,7 @@
 // The plots against time. Their cursors are plain elements, so playing never makes Plotly draw.
 
+const DOTTED = { dash: "dot", width: 1 };
+
 class Plots {
   constructor(onSeek) {
     Object.assign(this, { onSeek, charts: [] });
@@ -8,7 +10,9 @@ class Plots {
 
   show(task, clip) {
     if (task !== this.task) this.only = null;
-    Object.assign(this, { task, clip, charts: [], range: [0, endOf(clip)] });
+    const versus = task.clips[clip.versus];
+    const span = [startOf(clip), Math.max(endOf(clip), endOf(versus ?? clip))];
+    Object.assign(this, { task, clip, versus, span, charts: [], range: span });
     clearCharts(byId("time-plots"));
     byId("plots").hidden = !moves(clip);
     if (!moves(clip)) return;
@@ -28,7 +32,7 @@ class Plots {
       const className = (this.only ?? joint) === joint ? "" : "muted";
       return element("button", { onclick, className, title: "Show this joint alone, or all" }, swatch(jointColour(joint)), name);
     };
-    const versus = this.task.clips[this.clip.versus];
+    const { versus } = this;
     fill("legend", ...this.task.joints.map(button), ...(versus ? [element("small", {}, faint(`Dotted · ${versus.label}`))] : []));
   }
 
@@ -61,7 +65,7 @@ class Plots {
 
   /** As shares of their limits, all joints have the same two lines to stay between. */
   addJoints(key) {
-    const { task, clip, only } = this;
+    const { task, clip, versus, span, only } = this;
     const joints = task.joints.map((_, joint) => joint).filter((joint) => (only ?? joint) === joint);
     const bounds = (joint) => boundsOf(clip, key, joint);
     const asShares = !byId("units").checked && joints.map(bounds).every(([low, high]) => low !== null && high !== null && low < high);
@@ -70,11 +74,10 @@ class Plots {
       const values = columnOf(source.times, source[key], joint);
       return curve(source.times, asShares ? values.map((value) => (100 * (2 * value - low - high)) / (high - low)) : values, jointColour(joint), line);
     };
-    const limitsOf = (joint) => bounds(joint).filter((level) => level !== null).map((level) => limitLine(endOf(clip), level, jointColour(joint)));
-    const versus = task.clips[clip.versus];
+    const limitsOf = (joint) => bounds(joint).filter((level) => level !== null).map((level) => limitLine(span, level, jointColour(joint)));
     const traces = [
-      ...(asShares ? [-100, 100].map((level) => limitLine(endOf(clip), level)) : joints.flatMap(limitsOf)),
-      ...(versus?.[key] ? joints.map(curveOf(versus, { dash: "dot", width: 1 })) : []),
+      ...(asShares ? [-100, 100].map((level) => limitLine(span, level)) : joints.flatMap(limitsOf)),
+      ...(versus?.[key] ? joints.map(curveOf(versus, DOTTED)) : []),
       ...joints.map(curveOf(clip)),
     ];
     const unit = asShares ? `% of ${key === "position" ? "range, from its middle" : "limit"}` : unitOf(key, joints.map((joint) => task.joints[joint]));
@@ -87,7 +90,7 @@ class Plots {
       const [error] = rowAt(times, values, time);
       return isNaN(error) ? "" : `${error.toFixed(3)} ${unit}`;
     };
-    this.add(title, unit, [limitLine(times.at(-1), tolerance), curve(times, values, "#1c2430")], { range: [0, 1.2 * tolerance] }, describe);
+    this.add(title, unit, [limitLine(this.span, tolerance), curve(times, values, "#1c2430")], { range: [0, 1.2 * tolerance] }, describe);
   }
 
   addClearance() {
@@ -98,6 +101,8 @@ class Plots {
       curve(times, millimetres(margin), LIMIT_COLOUR, { width: 1, dash: "4px,3px", shape: "hv" }),
       curve(times, millimetres(distance), colour),
     ]);
+    const other = this.versus?.gaps;
+    if (other) traces.unshift(curve(other.times, millimetres(other.scene.distance), "#1c2430", DOTTED));
     const describe = (time) => {
       const at = sampleAt(times, time);
       const room = ({ distance, margin }) => distance[at] - margin[at];

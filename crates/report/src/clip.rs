@@ -6,7 +6,7 @@ use planner::{BSpline, Cell, Certificate, Gap, Limits, Moment, PathError, Playba
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::html::floats;
+use crate::html::{floats, times};
 use crate::traces::traces;
 use crate::world::World;
 use crate::{facts, moments};
@@ -51,6 +51,7 @@ impl<'a> Clip<'a> {
         let mut usual = middle(cell);
         // A spline needs a dimension, even for a robot with no joint.
         usual.resize(usual.len().max(1), 0.0);
+        let joints = joints.filter(|joints| joints.len() == usual.len());
         let spline = [joints, Some(&usual)].into_iter().flatten().find_map(|q| BSpline::constant(3, q).ok());
         Self::new(label, Playback::of_spline(cell, &spline.expect("limits have a finite value")), None)
     }
@@ -72,7 +73,8 @@ impl<'a> Clip<'a> {
             "marks": self.marks,
             "versus": self.versus,
             "isTimed": is_timed,
-            "times": floats(moments.iter().map(|moment| moment.time)),
+            "isCertified": self.certificate.is_some(),
+            "times": times(&moments),
             "stages": stages(playback, world),
             "position": joints(0),
             "velocity": is_timed.then(|| joints(1)),
@@ -109,7 +111,7 @@ impl<'a> Clip<'a> {
             })
         };
         json!({
-            "times": floats(moments.iter().map(|moment| moment.time)),
+            "times": times(&moments),
             "horizon": HORIZON, "pairs": pairs, "scene": series(0), "links": series(1),
         })
     }
@@ -127,7 +129,7 @@ pub(crate) fn middle(cell: &Cell) -> Vec<f64> {
 /// A step that changes a cell gives it another robot, so the other steps need no stage of their own.
 fn stages(playback: &Playback, world: &mut World) -> Vec<Value> {
     let runs = playback.stages().chunk_by(|a, b| std::sync::Arc::ptr_eq(a.1.robot(), b.1.robot()));
-    runs.map(|run| json!({ "from": run[0].0 as f32, "stage": world.add_cell(&run[0].1) })).collect()
+    runs.map(|run| json!({ "from": run[0].0, "stage": world.add_cell(&run[0].1) })).collect()
 }
 
 fn path_errors(playback: &Playback, moments: &[Moment]) -> Vec<Value> {

@@ -15,6 +15,8 @@ pub struct Entry {
     pub(crate) subject: Subject,
     pub(crate) evidence: Evidence,
     pub(crate) solve_time: Option<Duration>,
+    /// A check judged only the motion from this time on.
+    pub(crate) judged_from: Option<f64>,
     /// Besides those of the solution or the verdict.
     pub(crate) notes: Vec<String>,
 }
@@ -31,7 +33,14 @@ pub(crate) enum Subject {
 
 impl Entry {
     fn new(label: &str, subject: Subject, evidence: Evidence) -> Self {
-        Self { label: label.into(), subject, evidence, solve_time: None, notes: Vec::new() }
+        Self {
+            label: label.into(),
+            subject,
+            evidence,
+            solve_time: None,
+            judged_from: None,
+            notes: Vec::new(),
+        }
     }
 
     /// A runner's answer, with the evidence that was gathered while it was made.
@@ -46,9 +55,13 @@ impl Entry {
     pub fn of_check(answer: CheckAnswer, evidence: Evidence) -> Self {
         let subject = answer.outcome.map_or_else(Subject::Failed, Subject::Checked);
         let entry = Self::new(answer.name.as_deref().unwrap_or("Check"), subject, evidence);
-        let part = answer.from.map(|from| format!("only the motion from {from} s on was judged"));
-        let notes = part.into_iter().chain(answer.failure_notes).collect();
-        Self { solve_time: Some(answer.solve_time), notes, ..entry }.with_warnings(answer.robot)
+        Self {
+            solve_time: Some(answer.solve_time),
+            judged_from: answer.from,
+            notes: answer.failure_notes,
+            ..entry
+        }
+        .with_warnings(answer.robot)
     }
 
     /// What a job gave in `cell`. With [`Evidence::default`], the page lacks only the marks of pose goals

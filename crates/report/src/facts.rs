@@ -70,6 +70,7 @@ pub(crate) fn of_task(entry: &Entry) -> Vec<Fact> {
         Subject::Robot => entry.evidence.cell.iter().flat_map(of_robot).collect(),
         _ => Vec::new(),
     };
+    facts.extend(entry.judged_from.map(|from| fact("Judged from", seconds(from), "and not before")));
     let label = if matches!(entry.subject, Subject::Checked(_)) { "Checked in" } else { "Computed in" };
     facts.extend(entry.solve_time.filter(|time| !time.is_zero()).map(|time| fact(label, elapsed(time), "")));
     facts
@@ -127,10 +128,11 @@ fn of_library(limbs: &[Limb]) -> Vec<Fact> {
 fn of_robot(cell: &Cell) -> Vec<Fact> {
     let model = cell.robot().collision_model();
     let spheres: usize = model.links().iter().map(|link| link.spheres().count()).sum();
+    let excess = model.links().iter().map(|link| link.excess()).fold(0.0, f64::max);
     vec![
         fact("Planned joints", model.tree().dof(), ""),
         fact("Links", model.links().len(), "with solids"),
-        fact("Spheres", spheres, format_args!("within about {:.1} mm", model.cover_excess() * 1e3)),
+        fact("Spheres", spheres, format_args!("within about {:.1} mm", excess * 1e3)),
         fact("Pairs of links", model.checked_pairs().count(), "are checked"),
     ]
 }

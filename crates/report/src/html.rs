@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hyperframes::Pose;
+use planner::Moment;
 use serde_json::{Value, json};
 
 use crate::world::World;
@@ -61,6 +62,12 @@ pub(crate) fn page(title: &str, entries: &[&Entry], batch: Option<Value>) -> Str
 pub(crate) fn floats(values: impl IntoIterator<Item = f64>) -> Value {
     let bytes: Vec<_> = values.into_iter().flat_map(|value| (value as f32).to_le_bytes()).collect();
     json!({ "f32": STANDARD.encode(bytes) })
+}
+
+/// The page reads this as a `Float64Array`. A recording's clock may be far from zero.
+pub(crate) fn times(moments: &[Moment]) -> Value {
+    let bytes: Vec<_> = moments.iter().flat_map(|moment| moment.time.to_le_bytes()).collect();
+    json!({ "f64": STANDARD.encode(bytes) })
 }
 
 /// The page reads this as a `Uint32Array`.

@@ -140,6 +140,9 @@ fn step(Event { step, kind, time, object, .. }: &Event) -> Mark {
 
 fn of_failure(cell: &Cell, failure: &Failure, entry: &Entry) -> Clip<'static> {
     let Some((place, stage)) = entry.evidence.place_of(failure) else {
+        if let Some((place, stage)) = entry.evidence.step_start_of(failure) {
+            return Clip::still("Where the step begins", stage.unwrap_or(cell), Some(&place.joints));
+        }
         let start = entry.evidence.start.as_deref();
         return Clip::still(if start.is_some() { "The start" } else { "The cell" }, cell, start);
     };

@@ -21,6 +21,16 @@ impl Cell {
         let _span = tracing::info_span!("check").entered();
         let (stage, mut notes) = (Stage::first(self, program)?, Vec::new());
         let duration = Some(self.curve(motion, from, &mut notes)?.end());
+        evidence::note(|evidence| {
+            let scales = program.steps.iter().filter_map(|step| match step {
+                Step::Move(request) => Some(request.speed_scale.unwrap_or(1.0)),
+                _ => None,
+            });
+            evidence
+                .checked
+                .iter_mut()
+                .for_each(|checked| checked.speed_scale = scales.clone().reduce(f64::max))
+        });
         let rests = standstills(motion)?;
         let (cut, ready) = (rests[0].from, rests[0].from);
         let mut replay = Replay {

@@ -7,6 +7,7 @@ use super::polish::Polisher;
 use super::shape::Shape;
 use super::{Followed, Job, Process, WarmStart};
 use crate::certificate::{Demands, Refusal, certify_against, time_scale, torque_time_scale};
+use crate::evidence::found_at;
 use crate::failure::describe;
 use crate::ik::seed_in_range;
 use crate::request::Deadline;
@@ -250,9 +251,8 @@ impl Job<'_> {
             .find(|(_, stencil, _)| stencil.count > 2 && self.course.corner(shape.middle(stencil)).is_some());
         let (_, stencil, joint) = at_corner.unwrap_or(&demands[0]);
         let (key, name) = (self.robot.limits.rates()[stencil.count - 2].0, self.robot.joint_name(*joint));
-        (
-            format!("the {key} limit of joint `{name}` near {}", self.course.place(shape.middle(stencil))),
-            at_corner.is_some(),
-        )
+        let progress = shape.middle(stencil);
+        let words = format!("the {key} limit of joint `{name}` near {}", self.course.place(progress));
+        (found_at(&shape.at(progress, 0), words), at_corner.is_some())
     }
 }

@@ -189,7 +189,7 @@ impl Cell {
         let prove = |(index, member)| {
             job.prove_saved(member).map_err(|why| why.within(format_args!("front[{index}]")))
         };
-        let (mut members, mut refused) = (Vec::new(), None);
+        let (mut members, mut refused, first) = (Vec::new(), None, saved[0].clone());
         for outcome in saved.into_par_iter().enumerate().map(prove).collect::<Vec<_>>() {
             match outcome {
                 Ok(member) => members.push(member),
@@ -199,6 +199,8 @@ impl Cell {
         }
         match refused {
             Some(reason) if members.is_empty() => {
+                // The reason is the first member's, and evidence is kept only of what this thread sees.
+                _ = job.prove_saved(first);
                 return Err(unsolved(format!("no saved member is safe; {reason}")));
             }
             Some(reason) => notes.push(format!(

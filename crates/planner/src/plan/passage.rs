@@ -8,6 +8,7 @@ use nalgebra::Isometry3;
 use super::Job;
 use super::pace::untimable;
 use crate::certificate::{End, Ends, Refusal};
+use crate::evidence::found_at;
 use crate::failure::describe_at;
 use crate::ik::{Solver, Target};
 use crate::terms::{Line, Terms};
@@ -152,9 +153,10 @@ impl Job<'_> {
                 let cause = pressed.map_or(String::new(), |joint| {
                     format!(", with joint `{}` at its limit", self.robot.joint_name(joint))
                 });
-                return Err(format!(
-                    "{:.1} mm from its end, the nearest state is {miss}{cause}",
-                    share * away.norm() * 1e3
+                let distance = share * away.norm() * 1e3;
+                return Err(found_at(
+                    &q,
+                    format!("{distance:.1} mm from its end, the nearest state is {miss}{cause}"),
                 ));
             }
             points.extend(&q);

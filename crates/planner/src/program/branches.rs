@@ -97,7 +97,7 @@ impl Run<'_> {
         width: usize,
     ) -> Result<Vec<Choice>, Failure> {
         let Step::Move(request) = step else {
-            choice.stage.apply(step)?;
+            choice.stage.apply(step).inspect_err(|failure| choice.stage.note_failure(failure))?;
             return Ok(vec![choice]);
         };
         if request.goals.iter().any(|goal| goal.reach == Reach::Stop) {
@@ -106,6 +106,7 @@ impl Run<'_> {
         // The first move's ends have the beam to themselves; later ones share it.
         let most = if choice.trail.is_none() { width } else { width.div_ceil(2).min(12) };
         let ends = choice.stage.cell.ends(&self.request(&choice.stage, index, request), most);
+        let ends = ends.inspect_err(|failure| choice.stage.note_failure(failure));
         let ends = ends.map_err(|failure| match failure {
             // The planner chose this start, so a collision there is not the user's mistake.
             Failure::Invalid(reason) if choice.trail.is_some() && reason.starts_with("start: ") => {

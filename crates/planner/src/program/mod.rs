@@ -205,9 +205,13 @@ impl Run<'_> {
         let (mut cut_short, mut notes) = (false, std::mem::take(&mut stage.notes));
         for (index, step) in self.program.steps.iter().enumerate() {
             let (mut goal_index, mut object) = (None, None);
+            let blame = |stage: &Stage, failure| {
+                stage.note_failure(&failure);
+                step.blame(index, failure)
+            };
             let motion = if let Step::Move(request) = step {
                 let plan = stage.cell.plan_to(&self.request(&stage, index, request), ends.next());
-                let plan = plan.map_err(|failure| step.blame(index, failure))?;
+                let plan = plan.map_err(|failure| blame(&stage, failure))?;
                 stage.arrive(
                     &request.goals[plan.goal_index],
                     plan.motion.spline().rows().last().unwrap_or_default(),
@@ -220,7 +224,7 @@ impl Run<'_> {
                 if let Step::Attach { object: name, .. } | Step::Detach(name) = step {
                     object = Some(name.clone());
                 }
-                stage.stand_through(step).map_err(|failure| step.blame(index, failure))?
+                stage.stand_through(step).map_err(|failure| blame(&stage, failure))?
             };
             let start = events.last().map_or(0.0, |event| event.time);
             events.push(Event {

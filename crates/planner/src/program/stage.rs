@@ -57,6 +57,11 @@ impl Stage {
         crate::evidence::note(|evidence| evidence.stage = Some(self.cell.clone().into()));
     }
 
+    /// Notes that a step which began here failed.
+    pub(crate) fn note_failure(&self, failure: &Failure) {
+        crate::evidence::note(|evidence| evidence.add_step_start(failure, &self.joints, &self.cell));
+    }
+
     /// A move's request, as it is made from here.
     pub(crate) fn request(&self, request: &Request) -> Request {
         self.enter();

@@ -37,6 +37,7 @@ fn pages_work_in_a_browser() {
     for scenario in [
         a_plan_plays,
         a_fault_is_highlighted,
+        a_late_motion_fills_the_scrubber,
         each_job_has_its_own_panel,
         a_robot_can_be_posed,
         names_stay_text,
@@ -86,6 +87,14 @@ fn a_fault_is_highlighted(browser: &mut Chromium) {
     assert!(share_of_view(browser, RED) > 0.001);
 }
 
+fn a_late_motion_fills_the_scrubber(browser: &mut Chromium) {
+    browser.open(&failures::late().html());
+    browser.click("#scrubber");
+    browser.assert(
+        "plots.range[1] - plots.range[0] === 1 && Math.abs(player.time - plots.range[0] - 0.5) < 0.02",
+    );
+}
+
 fn each_job_has_its_own_panel(browser: &mut Chromium) {
     browser.open(&example("inspection").1.html());
     browser.click("#front .point:last-child");
@@ -96,6 +105,8 @@ fn each_job_has_its_own_panel(browser: &mut Chromium) {
 
     browser.open(&example("wipe").1.html());
     browser.assert("view.dressed.ghost.length > 0 && plots.charts[0].plot.data.length === 2 + 2 * 7");
+    browser.assert("byId('status').textContent === 'certified' && plots.charts.at(-1).plot.data[0].y.some((gap) => gap < 0)");
+    browser.assert("(showClip(1), byId('status').textContent === 'not certified')");
 
     browser.open(&jobs::library().1.html());
     browser.click("#graph");

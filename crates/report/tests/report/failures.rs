@@ -75,6 +75,36 @@ fn a_step_fails_in_the_cell_that_the_steps_before_it_leave() {
 }
 
 #[test]
+fn a_step_that_names_no_place_shows_where_it_begins() {
+    let rod = json!({ "name": "rod", "box": [0.02, 0.02, 0.2], "position": [0.307, 0, 0.35] });
+    for last in [json!({ "goal": { "joints": HOME }, "duration": 0.01 }), json!({ "detach": "nothing" })] {
+        let steps = json!([{ "attach": "rod" }, { "goal": { "joints": turned(1.0) } }, last]);
+        let task = task_with(json!({ "goal": null, "steps": steps, "scene": { "objects": [rod] } }));
+        let data = data_of(&answer(Job::Plan, &record(&task)).1.html());
+        let clip = &data["tasks"][0]["clips"][0];
+        assert_eq!(clip["label"], "Where the step begins", "{}", data["tasks"][0]["reason"]);
+        assert_near(&floats(&clip["position"]), &turned(1.0), 1e-6);
+        assert!(parts(&data, &clip["stages"][0]).iter().any(|part| part["role"] == "held"));
+    }
+}
+
+#[test]
+fn a_line_that_cannot_be_followed_shows_where_it_stops() {
+    let goal = json!({ "joints": turned(-1.0), "approach": [0, 0, 1.5] });
+    let (joints, _) = shown(Job::Plan, json!({ "goal": goal }));
+    let tip = shelf().robot().tree().link_pose(&joints, "panda_hand_tcp").unwrap();
+    assert!(tip.translation.z > 0.6, "{tip}");
+}
+
+#[test]
+fn a_speed_that_is_too_high_shows_the_tool_on_the_path() {
+    let follow = json!({ "points": [[0.4, -0.1, 0.4], [0.4, 0.1, 0.4]], "tolerance": 0.001, "speed": 20 });
+    let (joints, _) = shown(Job::Follow, json!({ "goal": null, "follow": follow }));
+    let tip = shelf().robot().tree().link_pose(&joints, "panda_hand_tcp").unwrap().translation;
+    assert_near(&[tip.x, tip.z], &[0.4, 0.4], 0.02);
+}
+
+#[test]
 fn a_task_that_cannot_be_read_has_its_reason() {
     let task = task_of(&answer(Job::Plan, &record(&task_with(json!({ "gaol": 1 })))).1);
     assert!(task["reason"].as_str().unwrap().contains("gaol") && list(&task["clips"]).is_empty());
@@ -90,13 +120,28 @@ pub(super) fn crash() -> Entry {
     Entry::of_verdict(&shelf(), verdict.unwrap(), evidence)
 }
 
+/// A turn of one second, on a clock that began long before.
+pub(super) fn late() -> Entry {
+    let points = [HOME.to_vec(), turned(-1.0)].map(|q| q.repeat(3)).concat();
+    let spline = BSpline::new(5, [[1e8; 6], [1e8 + 1.0; 6]].concat(), 7, points).unwrap();
+    let (verdict, evidence) =
+        Evidence::gather(|| shelf().check(&CheckRequest::default(), &Motion::Spline(spline)));
+    Entry::of_verdict(&shelf(), verdict.unwrap(), evidence)
+}
+
+#[test]
+fn a_late_clock_keeps_its_samples_apart() {
+    let times = floats(&task_of(&late())["clips"][0]["times"]);
+    assert!(times.len() > 100 && times.is_sorted_by(|a, b| a < b), "{times:?}");
+}
+
 #[test]
 fn a_check_has_a_sample_at_its_fault() {
     let clip = task_of(&crash())["clips"][0].take();
     let (fault, gaps) = (&clip["marks"][0], &clip["gaps"]);
     let at = floats(&gaps["times"])
         .iter()
-        .position(|&time| time as f32 == fault["time"].as_f64().unwrap() as f32)
+        .position(|&time| (time - fault["time"].as_f64().unwrap()).abs() < 1e-12)
         .unwrap();
     assert!(floats(&gaps["scene"]["distance"])[at] < 0.0);
     assert_eq!(gaps["pairs"][floats(&gaps["scene"]["pair"])[at] as usize], fault["pair"]);

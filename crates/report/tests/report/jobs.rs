@@ -48,6 +48,22 @@ fn limits_are_those_that_the_motion_was_given() {
 }
 
 #[test]
+fn a_checked_program_has_its_moves_limits_and_says_what_was_judged() {
+    let steps = json!([{ "goal": { "joints": turned(-1.0) }, "speed_scale": 0.5 }]);
+    let record = record(&task_with(json!({ "goal": null, "steps": steps })));
+    let (answer, planned) = answer(Job::Plan, &record);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("result.json");
+    std::fs::write(&path, serde_json::to_vec(&answer).unwrap()).unwrap();
+    let submission = planner::files::Trajectories::open(&[path], |_| {}).take();
+    let runner = Runner::new(Job::Plan, Overrides::default());
+    let (verdict, evidence) = Evidence::gather(|| runner.check(&record, submission, Some(0.25)));
+    let checked = task_of(&Entry::of_check(verdict, evidence));
+    assert_eq!(checked["clips"][0]["limits"], task_of(&planned)["clips"][0]["limits"]);
+    assert_eq!(checked["facts"][0]["value"], "0.250 s");
+}
+
+#[test]
 fn a_program_carries_its_part_and_leaves_it() {
     let data = data_of(&example("tending").1.html());
     let clip = &data["tasks"][0]["clips"][0];

@@ -71,8 +71,11 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn floats(value: &Value) -> Vec<f64> {
-    let bytes = base64::engine::general_purpose::STANDARD.decode(value["f32"].as_str().unwrap()).unwrap();
-    bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect()
+    let bytes = |key| base64::engine::general_purpose::STANDARD.decode(value[key].as_str().unwrap()).unwrap();
+    if value["f32"].is_null() {
+        return bytes("f64").as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect();
+    }
+    bytes("f32").as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect()
 }
 
 /// The parts of one of a clip's stages.

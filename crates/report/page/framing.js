@@ -18,10 +18,13 @@ function pointsOfInterest(task, clip) {
     for (const { role, body, solids } of partsOf(stage)) {
       if (role !== "object") solids.slice(0, 8).forEach(({ pose }) => points.push(place(poses[body], originOf(pose))));
     }
+    for (const { body, spheres } of task.cover ?? []) rowsOf(spheres, 4).forEach((centre) => points.push(place(poses[body], centre)));
     for (const trace of clip.traces) points.push(place(poses[trace.body], rowAt(clip.times, trace.points, time)));
     points.push(...poses.slice(Math.min(1, poses.length - 1)).map(originOf));
   }
-  return points;
+  // A motion that is checked may hold any numbers.
+  const finite = points.filter((point) => point.every(Number.isFinite));
+  return finite.length > 0 ? finite : [[0, 0, 0]];
 }
 
 /** Whether a ray meets the box around a primitive. */

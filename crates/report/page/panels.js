@@ -27,6 +27,7 @@ function showNotes(task) {
   };
   const notes = [
     ...task.notes,
+    ...(report.world.parts.some(({ role }) => role === "stick") ? ["an arm with no solids is drawn as sticks, and is not checked for collisions"] : []),
     ...thinned(meshes, ({ triangles }) => triangles.length / 3, "triangles"),
     ...thinned(clouds, ({ points }) => points.length / 3, "points"),
   ];

@@ -19,7 +19,7 @@ class Plots {
     this.showLegend();
     clip.errors.forEach((error) => this.addError(error));
     quantitiesOf(clip).forEach((key) => this.addJoints(key));
-    this.addClearance();
+    if (clip.gaps) this.addClearance();
     this.onSeek();
   }
 
@@ -38,7 +38,7 @@ class Plots {
 
   /** `describe` gives the readout at a time. */
   add(title, unit, traces, yaxis, describe) {
-    const xaxis = { range: [...this.range], ticksuffix: this.clip.isTimed ? " s" : "", nticks: 7, zeroline: false };
+    const xaxis = { range: [...this.range], ticksuffix: this.clip.isTimed ? " s" : "", nticks: startOf(this.clip) < 100 ? 7 : 3, zeroline: false };
     const { chart, plot, heading } = addChart(byId("time-plots"), title, unit, traces, { xaxis, yaxis: { fixedrange: true, ...yaxis } });
     const readout = element("div", { className: "readout" });
     const made = { plot, readout, describe, cursor: element("div", { className: "cursor" }), width: 0 };

@@ -66,6 +66,7 @@ impl<'a> Clip<'a> {
         let joints = |order| floats(moments.iter().flat_map(|&moment| playback.joints(moment, order)));
         let torques: Option<Vec<_>> = moments.iter().map(|&moment| playback.torque(moment)).collect();
         let Limits { lower, upper, velocity, acceleration, jerk, effort } = playback.limits();
+        let has_solids = !playback.stages()[0].1.robot().collision_model().links().is_empty();
         let duration = is_timed.then(|| moments[moments.len() - 1].time);
         json!({
             "label": self.label,
@@ -85,7 +86,7 @@ impl<'a> Clip<'a> {
                 "lower": lower, "upper": upper,
                 "velocity": velocity, "acceleration": acceleration, "jerk": jerk, "torque": effort,
             },
-            "gaps": moves.then(|| self.gaps(&moments, budget / SAMPLES_PER_GAP, &marked)),
+            "gaps": (moves && has_solids).then(|| self.gaps(&moments, budget / SAMPLES_PER_GAP, &marked)),
             "errors": path_errors(playback, &moments),
             "traces": if moves { traces(playback, &moments, goals) } else { Vec::new() },
         })

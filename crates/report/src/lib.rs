@@ -22,6 +22,7 @@ mod frames;
 mod html;
 mod moments;
 mod simplify;
+mod sticks;
 mod task;
 mod traces;
 mod world;

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::html::{floats, indices, pose_numbers};
 use crate::simplify::{fair_share, simplified};
+use crate::sticks::sticks;
 
 /// The most that a page has, which a laptop's graphics draw at the display's rate.
 const MOST_TRIANGLES: usize = 300_000;
@@ -20,7 +21,7 @@ const LEAST_TRIANGLES: usize = 100;
 pub(crate) struct World {
     /// Each is a tree of bodies, and a list of parts.
     stages: Distinct,
-    /// Links, held objects and the scene's objects.
+    /// Links or their sticks, held objects, and the scene's objects.
     parts: Distinct,
     meshes: Shared<Mesh>,
     clouds: Shared<Cloud>,
@@ -100,6 +101,13 @@ impl World {
             let role = if held.is_some() { "held" } else { "link" };
             let part = json!({ "name": link.name(), "role": role, "robot": link.robot(), "body": frame.body, "solids": solids });
             parts.push(self.parts.add(part));
+        }
+        for (body, shape, pose) in sticks(robot) {
+            let solid = self.solid(&shape, &pose);
+            parts
+                .push(self.parts.add(
+                    json!({ "name": "", "role": "stick", "robot": 1, "body": body, "solids": [solid] }),
+                ));
         }
         for object in cell.scene().objects() {
             let solid = match &object.shape {

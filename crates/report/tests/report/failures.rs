@@ -105,6 +105,21 @@ fn a_speed_that_is_too_high_shows_the_tool_on_the_path() {
 }
 
 #[test]
+fn a_saved_front_shows_its_collision_though_other_threads_prove_it() {
+    let blocked = task_with(json!({
+        "start": null, "goal": null, "waypoints": [HOME, turned(0.1), turned(1.8)],
+        "pareto": { "population": 16, "generations": 4 },
+    }));
+    let mut free = blocked.clone();
+    free["scene"]["objects"] = json!([]);
+    let (_folder, mut front) = saved(&answer(Job::Pareto, &record(&free)).0);
+    let runner = Runner::new(Job::Pareto, Overrides::default());
+    let (answer, evidence) = Evidence::gather(|| runner.choose_again(&record(&blocked), front.take()));
+    let task = task_of(&Entry::of_answer(answer, evidence));
+    assert_eq!(task["clips"][0]["marks"][0]["pair"][1], "ball", "{}", task["reason"]);
+}
+
+#[test]
 fn a_task_that_cannot_be_read_has_its_reason() {
     let task = task_of(&answer(Job::Plan, &record(&task_with(json!({ "gaol": 1 })))).1);
     assert!(task["reason"].as_str().unwrap().contains("gaol") && list(&task["clips"]).is_empty());

@@ -52,12 +52,9 @@ fn a_checked_program_has_its_moves_limits_and_says_what_was_judged() {
     let steps = json!([{ "goal": { "joints": turned(-1.0) }, "speed_scale": 0.5 }]);
     let record = record(&task_with(json!({ "goal": null, "steps": steps })));
     let (answer, planned) = answer(Job::Plan, &record);
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("result.json");
-    std::fs::write(&path, serde_json::to_vec(&answer).unwrap()).unwrap();
-    let submission = planner::files::Trajectories::open(&[path], |_| {}).take();
+    let (_folder, mut saved) = saved(&answer);
     let runner = Runner::new(Job::Plan, Overrides::default());
-    let (verdict, evidence) = Evidence::gather(|| runner.check(&record, submission, Some(0.25)));
+    let (verdict, evidence) = Evidence::gather(|| runner.check(&record, saved.take(), Some(0.25)));
     let checked = task_of(&Entry::of_check(verdict, evidence));
     assert_eq!(checked["clips"][0]["limits"], task_of(&planned)["clips"][0]["limits"]);
     assert_eq!(checked["facts"][0]["value"], "0.250 s");
@@ -109,6 +106,16 @@ fn follow_has_its_error_and_its_convergence() {
         list(&task["convergence"]).iter().map(|at| at["objective"].as_f64().unwrap()).collect();
     let ([begin, end], last) = (followed.process_window, objectives[objectives.len() - 1]);
     assert!(last < objectives[0] && (last / (end - begin) - 1.0).abs() < 0.1, "{objectives:?}");
+}
+
+#[test]
+fn only_arms_without_solids_are_sticks_and_have_no_clearance() {
+    for (name, bodies) in [("blade", 6), ("panda", 0)] {
+        let data = data_of(&example(name).1.html());
+        let sticks = list(&data["world"]["parts"]).iter().filter(|part| part["role"] == "stick");
+        let drawn: std::collections::BTreeSet<_> = sticks.map(|part| part["body"].as_u64()).collect();
+        assert_eq!((drawn.len(), data["tasks"][0]["clips"][0]["gaps"].is_null()), (bodies, bodies > 0));
+    }
 }
 
 #[test]

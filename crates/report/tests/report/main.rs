@@ -11,7 +11,7 @@ mod sizes;
 use std::sync::OnceLock;
 
 use base64::Engine;
-use planner::files::{Answer, Example, Job, Overrides, Runner, shelf_scene};
+use planner::files::{Answer, Example, Job, Overrides, Runner, Trajectories, shelf_scene};
 use planner::{Cell, Evidence, Robot};
 use report::Entry;
 use serde_json::{Value, json};
@@ -34,6 +34,14 @@ fn answer(job: Job, record: &Record) -> (Answer, Entry) {
 fn example(name: &str) -> (Answer, Entry) {
     let example = Example::named(name).unwrap();
     answer(example.job(), &example.unpack().unwrap().record)
+}
+
+/// An answer as it is read back from its file.
+fn saved(answer: &Answer) -> (tempfile::TempDir, Trajectories) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("result.json");
+    std::fs::write(&path, serde_json::to_vec(answer).unwrap()).unwrap();
+    (folder, Trajectories::open(&[path], |_| {}))
 }
 
 fn record(task: &Value) -> Record {

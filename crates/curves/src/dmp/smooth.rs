@@ -10,6 +10,8 @@ const FEW_ROWS: usize = 24;
 /// Against 1 for a sample, the weights of jerk and of motion at the ends. They decide only what no sample does.
 const JERK_WEIGHT: f64 = 1e-3;
 const REST_WEIGHT: f64 = 1e-2;
+/// Over this many usual steps without a row, a move of this many tolerances is still a pause: it is noise or drift.
+const LONG_PAUSE: (f64, f64) = (10.0, 10.0);
 /// How often the piece at an end may be halved, so that coming to rest there changes little.
 const MOST_HALVINGS: i32 = 2;
 
@@ -48,19 +50,23 @@ impl Recording {
         let mut steps: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
         steps.retain(|&step| step > 0.0);
         let middle = steps.len() / 2;
-        let usual = *steps.select_nth_unstable_by(middle, f64::total_cmp).1 / duration;
-        let usual = usual.clamp(0.5 / MOST_PIECES as f64, 0.5 / LEAST_PIECES as f64);
+        let median = *steps.select_nth_unstable_by(middle, f64::total_cmp).1 / duration;
+        let usual = median.clamp(0.5 / MOST_PIECES as f64, 0.5 / LEAST_PIECES as f64);
         let (mut phases, mut offsets) = (Vec::with_capacity(times.len()), Vec::with_capacity(points.len()));
         let mut last = (0.0, &points[..dimension]);
         for (time, row) in times.iter().zip(points.chunks_exact(dimension)) {
             let phase = (time - begin) / duration;
-            let is_pause = phase - last.0 > 4.0 * usual
-                && row.iter().zip(last.1).all(|(a, b)| (a - b).abs() <= tolerance);
-            let count = if is_pause { ((phase - last.0) / usual) as usize } else { 1 };
-            for left in (0..count).rev() {
-                phases.push(phase - left as f64 * usual);
-                offsets.extend(row.iter().zip(points).map(|(value, first)| value - first));
+            let step = phase - last.0;
+            let still = tolerance * if step > LONG_PAUSE.0 * median { LONG_PAUSE.1 } else { 1.0 };
+            if step > 4.0 * usual && row.iter().zip(last.1).all(|(a, b)| (a - b).abs() <= still) {
+                for back in (1..(step / usual) as usize).rev().map(|left| left as f64 * usual) {
+                    let between = row.iter().zip(last.1).map(|(to, from)| to - back / step * (to - from));
+                    phases.push(phase - back);
+                    offsets.extend(between.zip(points).map(|(value, first)| value - first));
+                }
             }
+            phases.push(phase);
+            offsets.extend(row.iter().zip(points).map(|(value, first)| value - first));
             last = (phase, row);
         }
         Self { dimension, phases, offsets }

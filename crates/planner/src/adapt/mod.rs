@@ -10,6 +10,7 @@ mod open;
 mod pace;
 mod request;
 mod reroute;
+mod steady;
 mod sum;
 mod taught;
 mod tracking;
@@ -101,7 +102,7 @@ impl<'a> Job<'a> {
         }
         let target = ends::target(robot, request.goal.as_ref())
             .map_err(|fault| Failure::Invalid(fault).within("goal"))?;
-        let (taught, checker) = (taught::learn(robot, &request.demonstrations)?, cell.checker());
+        let (taught, checker) = (taught::learn(robot, request)?, cell.checker());
         Ok(Self {
             cell,
             robot,
@@ -182,6 +183,12 @@ impl<'a> Job<'a> {
             (footing.replay.demonstration, motion.duration(), self.notes.clone());
         let (rollout, taught) =
             (descend::timed(&footing.rollout, seconds)?, self.taught[index].primitive.duration());
+        notes.extend(self.taught[index].smoothed.map(|tolerance| {
+            format!(
+                "the demonstration shakes faster than the limits allow, and was smoothed by up to {tolerance}; \
+                 a longer duration keeps more of it"
+            )
+        }));
         if self.request.duration.is_none() && seconds > taught {
             notes.push(format!("the limits need {seconds:.3} s, and the demonstration took {taught:.3} s"));
         }

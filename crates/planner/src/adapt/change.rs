@@ -2,10 +2,15 @@
 
 use curves::BSpline;
 
-use super::sum::{DEGREE, Stencil, Sum, trapezoids};
+use super::sum::{DEGREE, Stencil, Sum, breaks, trapezoids};
 
 /// The share of the duration over which a change is smoothed.
 const SMOOTHING: f64 = 0.04;
+/// A detour is smoothed over no more than these seconds, or one piece, so that in a long recording it rejoins the
+/// shape between one stroke and the next.
+const DETOUR_SECONDS: f64 = 0.25;
+/// For a detour, a piece is split into at most this many, and a shape into at most this many.
+const MOST_PARTS: (usize, usize) = (4, 4096);
 /// Beyond this distance from the taught shape, in radians or metres, the cost of straying is linear and not
 /// quadratic. A detour then comes all the way back, where it would otherwise tail off.
 const NEAR: f64 = 0.05;
@@ -24,13 +29,15 @@ pub(super) struct Change {
     /// For each of their numbers, how firmly the demonstrations agree on it; 1 on average.
     precisions: Vec<f64>,
     offsets: Vec<f64>,
+    /// The share of the duration over which a detour is smoothed.
+    detour_smoothing: f64,
     /// Whether the cost is quadratic at any distance, which suits a change that is wanted all along the way.
     pub(super) is_broad: bool,
 }
 
 impl Change {
     /// `others` are demonstrations between the same ends as `taught`, over phases from 0 to 1.
-    pub(super) fn new(taught: &BSpline, others: &[BSpline]) -> Self {
+    pub(super) fn new(taught: &BSpline, others: &[BSpline], duration: f64) -> Self {
         let knots = taught.knots();
         Self {
             taught: taught.control_points().to_vec(),
@@ -41,18 +48,21 @@ impl Change {
                 .collect(),
             precisions: precisions(taught, others),
             offsets: Vec::new(),
+            detour_smoothing: (DETOUR_SECONDS / duration)
+                .max(1.0 / taught.rows().len() as f64)
+                .min(SMOOTHING),
             is_broad: false,
         }
     }
 
     #[inline(always)]
     pub(super) fn add_to(&mut self, sum: &mut Sum, points: &[f64]) {
-        let dof = sum.dof;
+        let (dof, smoothing) = (sum.dof, if self.is_broad { SMOOTHING } else { self.detour_smoothing });
         self.offsets.clear();
         self.offsets.extend(points.iter().zip(&self.taught).map(|(point, taught)| point - taught));
         for (stencil, share) in &self.bends {
             for joint in 0..dof {
-                let weight = share * SMOOTHING.powi(4) * self.precisions[(stencil.first + 1) * dof + joint];
+                let weight = share * smoothing.powi(4) * self.precisions[(stencil.first + 1) * dof + joint];
                 sum.square(stencil, joint, stencil.read(&self.offsets, dof, joint), weight);
             }
         }
@@ -68,6 +78,20 @@ impl Change {
             sum.cost += share * square * (2.0 / (root + 1.0) - 1.0 / root);
         }
     }
+}
+
+/// The same shape, in pieces that are short enough for a detour.
+pub(super) fn refined(shape: &BSpline, duration: f64) -> Result<BSpline, curves::Error> {
+    let (phases, mut refined) = (breaks(shape.knots()), shape.clone());
+    let most = (MOST_PARTS.1 / phases.len()).clamp(1, MOST_PARTS.0);
+    for pair in phases.windows(2) {
+        let width = pair[1] - pair[0];
+        let parts = ((width * duration / DETOUR_SECONDS).round() as usize).min(most);
+        for part in 1..parts {
+            refined.insert_knot(pair[0] + width * part as f64 / parts as f64)?;
+        }
+    }
+    Ok(refined)
 }
 
 /// The diagonal of the Fisher matrix of the demonstrations that are like `taught`, at its control points.

@@ -51,7 +51,7 @@ impl<'a> Cost<'a> {
             points: taught.control_points().to_vec(),
             rates: Default::default(),
             rate_weight: 0.0,
-            change: Change::new(taught, others),
+            change: Change::new(taught, others, duration),
             obstacles: None,
             efforts: None,
             tracking: None,

@@ -4,6 +4,7 @@ use curves::BSpline;
 use fgrad::{Descent, DescentSettings, Step};
 use hyperframes::Violation;
 
+use super::change::refined;
 use super::cost::{Cost, Posed};
 use super::effort::energy;
 use super::obstacles::Obstacles;
@@ -18,8 +19,10 @@ pub(super) const SETTLING: f64 = 0.1;
 pub(super) const RESISTING: f64 = 1.0;
 /// The weights of the rate and effort limits, each of which is tried while those are exceeded.
 const LIMIT_WEIGHTS: [f64; 5] = [1.0, 10.0, 100.0, 1e3, 1e4];
-/// How often the gradient is sent back to work on what the certifier objected to.
-const MOST_REPAIRS: usize = 5;
+/// How often the gradient is sent back to work on what the certifier objected to: at one place, and in all.
+const MOST_REPAIRS: (usize, usize) = (5, 100);
+/// Collisions that are within these seconds of each other are at one place.
+const ONE_PLACE: f64 = 3.0;
 /// A sample that is this many cushions deep after a repair is trapped.
 const TRAPPED: f64 = 4.0;
 /// What all of the rollout's effort is worth, against a change of one radian throughout.
@@ -170,10 +173,11 @@ impl<'a> Job<'a> {
             else {
                 return Err(refusal);
             };
-            if repairs == MOST_REPAIRS || (is_deep && repairs > 0) || self.deadline.has_passed() {
+            let earlier = obstacles.watch(at / footing.duration, ONE_PLACE / footing.duration);
+            let is_spent = earlier >= MOST_REPAIRS.0 || repairs == MOST_REPAIRS.1;
+            if is_spent || (is_deep && repairs > 0) || self.deadline.has_passed() {
                 return Err(refusal);
             }
-            obstacles.watch(at / footing.duration);
             repairs += 1;
             self.descend(draft, 15)?;
         }
@@ -186,7 +190,8 @@ impl<'a> Job<'a> {
             outcome => return outcome,
         };
         tracing::debug!(reason = refusal.reason(&self.checker), "rollout");
-        let mut draft = self.draft(footing, &footing.shape, &footing.shape);
+        let shape = refined(&footing.shape, footing.duration)?;
+        let mut draft = self.draft(footing, &shape, &shape);
         draft.weigh_obstacles(SHAPING);
         self.descend(&mut draft, 30)?;
         draft.weigh_obstacles(SETTLING);

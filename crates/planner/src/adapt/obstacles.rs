@@ -32,7 +32,8 @@ pub(super) struct Obstacles<'a> {
     travel: Vec<f64>,
     /// The even ones, and then those that repairs have added.
     batches: Vec<Batch>,
-    repairs: Vec<f64>,
+    /// The phase of each repair, and how many came before it at that place.
+    repairs: Vec<(f64, usize)>,
     gradient: Vec<Block>,
     /// The cost of a depth of one cushion all the way.
     pub(super) weight: f64,
@@ -74,9 +75,9 @@ impl<'a> Obstacles<'a> {
         self.travel.iter_mut().for_each(|travel| *travel *= count / total);
         self.knots = shape.knots().to_vec();
         let even = (0..count as usize).map(|batch| self.batch(batch as f64, 1.0, 1.0 / count));
-        let repairs = self.repairs.iter().zip(0..).map(|(&phase, earlier)| {
+        let repairs = self.repairs.iter().map(|&(phase, earlier)| {
             let (middle, width) = (interpolate(phases, &self.travel, phase), 4.0 / LANES as f64);
-            self.batch(middle - width / 2.0, width, 3.0_f64.powi(earlier) / count)
+            self.batch(middle - width / 2.0, width, 3.0_f64.powi(earlier as i32) / count)
         });
         self.batches = even.chain(repairs).collect();
     }
@@ -99,8 +100,11 @@ impl<'a> Obstacles<'a> {
     }
 
     /// From the next [`Self::spread`] on, samples more densely around a phase where the proof failed.
-    pub(super) fn watch(&mut self, phase: f64) {
-        self.repairs.push(phase);
+    /// Returns how often it has failed before within `reach` of there.
+    pub(super) fn watch(&mut self, phase: f64, reach: f64) -> usize {
+        let earlier = self.repairs.iter().filter(|(other, _)| (other - phase).abs() <= reach).count();
+        self.repairs.push((phase, earlier));
+        earlier
     }
 
     /// The phase of each sample that had a cost at the last evaluation, with its depth in cushions.

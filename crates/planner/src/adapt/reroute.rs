@@ -16,6 +16,8 @@ use crate::{Failure, Goal, Request, Trajectory};
 
 /// The shares of the duration by which a blocked stretch is widened on each side before it is planned anew.
 const WIDENINGS: [f64; 2] = [0.04, 0.15];
+/// A longer motion than this may pass an obstacle many times, so it is also tried with shares of these seconds.
+const ONE_STROKE: f64 = 8.0;
 /// A detour's knot is dropped where it is nearer than this share of a piece to one of the taught shape's.
 const CROWDED: f64 = 0.1;
 /// While a detour is drawn back: the longest step in radians or metres, and the factor on the obstacles' weight.
@@ -71,7 +73,8 @@ impl Job<'_> {
     pub(super) fn reroute(&mut self, footing: &Footing, whole: &Trajectory) -> Result<Trajectory, Refusal> {
         let _span = tracing::info_span!("reroute").entered();
         let mut found = Vec::new();
-        for widening in WIDENINGS {
+        let stroke = Some(ONE_STROKE / footing.duration).filter(|&share| share < 1.0);
+        for widening in stroke.into_iter().chain([1.0]).flat_map(|share| WIDENINGS.map(|part| part * share)) {
             if !self.deadline.has_passed() {
                 found.extend(self.around_stretches(footing, widening));
             }

@@ -154,11 +154,57 @@ fn noise_repeated_times_and_a_stray_beyond_a_limit_are_ordinary() {
 }
 
 #[test]
+fn shaking_is_smoothed_and_does_not_slow_the_motion() {
+    let tremor = |share: f64| wave(share).iter().map(|q| q + 0.004 * (54.0 * TAU * share).sin()).collect();
+    let held = |share: f64| wave((share * 150.0).floor() / 150.0);
+    for (motion, tolerance) in [(&tremor as &dyn Fn(f64) -> Vec<f64>, 0.015), (&held, 0.04)] {
+        let shares = (0..=3000).map(|row| f64::from(row) / 3000.0);
+        let times = shares.clone().map(|share| 6.0 * share).collect();
+        let demonstrations = vec![Demonstration { times, positions: shares.flat_map(motion).collect() }];
+        let request = AdaptRequest { demonstrations, ..AdaptRequest::default() };
+        let found = adapted(&empty(), &request);
+        assert_eq!(found.motion.duration(), 6.0);
+        assert!(gaps(&found, wave).all(|gap| gap < tolerance) && found.notes[0].contains("smoothed"));
+        // Given the time, it is kept.
+        assert!(adapted(&empty(), &AdaptRequest { duration: Some(600.0), ..request }).notes.is_empty());
+    }
+}
+
+#[test]
+fn a_noisy_pause_without_rows_is_not_a_gap() {
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let halves = |share: f64| (eased(2.0 * share) + eased(2.0 * share - 1.0)) / 2.0;
+    let noisy =
+        |share| posed(halves(share), 0.0).iter().map(|q| q + random.random_range(-0.005..0.005)).collect();
+    let mut request = replay(4.0, noisy);
+    request.demonstrations[0].times[101..].iter_mut().for_each(|time| *time += 4.0);
+    let found = adapted(&empty(), &request);
+    assert_eq!(found.motion.duration(), 8.0);
+    for time in shares().map(|share| 2.0 + 4.0 * share) {
+        assert_close(&found.motion.spline().evaluate(time, 0), &posed(0.5, 0.0), 0.01);
+    }
+}
+
+#[test]
+fn a_repeated_stroke_rejoins_its_shape_after_each_detour() {
+    let strokes = |share: f64| sweep(1.0 - (1.0 - (12.0 * share) % 2.0).abs());
+    let found = adapted(&obstructed(&sweep(0.5), [0.1; 3]), &replay(48.0, strokes));
+    assert!(!found.rerouted && found.deviation > 0.05);
+    assert!(gaps(&found, strokes).filter(|&gap| gap < 0.05).count() > 100);
+}
+
+#[test]
 fn an_endless_joint_makes_the_turns_that_it_was_taught() {
     let cell = limited(|limits| (limits.lower[6], limits.upper[6]) = (f64::NEG_INFINITY, f64::INFINITY));
     let screw = |share: f64| [&READY[..6], &[(2.0 * TAU * eased(share) + PI) % TAU - PI]].concat();
     let request = AdaptRequest::new(record(12.0, screw), screw(0.0), screw(0.0));
     assert!((cell.adapt(&request).unwrap().motion.spline().evaluate(12.0, 0)[6] - 2.0 * TAU).abs() < 1e-9);
+    // A long step after a wrap does not take the turn back.
+    let positions = [2.5, 3.0, 3.5 - TAU, 5.0 - TAU].iter().flat_map(|&q| [&READY[..6], &[q]].concat());
+    let taught = Demonstration { times: vec![0.0, 2.0, 4.0, 8.0], positions: positions.collect() };
+    let found =
+        cell.adapt(&AdaptRequest { demonstrations: vec![taught], ..AdaptRequest::default() }).unwrap();
+    assert!((found.motion.spline().evaluate(f64::MAX, 0)[6] - 5.0).abs() < 1e-9);
 }
 
 #[test]

@@ -1,4 +1,7 @@
 //! The lane types. Their widths are fixed, so results do not depend on the CPU's register width.
+//!
+//! Without optimisation, each inlined operation keeps stack slots of its own, and a kernel would need
+//! megabytes of them. So there the operations stay calls.
 
 use std::ops::{Add, AddAssign, Deref, DerefMut, Div, Mul, Neg, Sub, SubAssign};
 
@@ -15,7 +18,7 @@ macro_rules! operators {
     ($lanes:ident: $($name:ident $method:ident),*) => {$(
         impl<S: Simd> $name for $lanes<S> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, other: Self) -> Self {
                 Self(self.0.$method(other.0))
             }
@@ -37,13 +40,13 @@ macro_rules! lane_type {
 
         impl $block {
             /// The same number in every lane.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub const fn splat(value: $element) -> Self {
                 Self([value; $count])
             }
 
             /// Each lane from its index.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn from_fn(lane: impl FnMut(usize) -> $element) -> Self {
                 Self(std::array::from_fn(lane))
             }
@@ -51,14 +54,14 @@ macro_rules! lane_type {
 
         impl Deref for $block {
             type Target = [$element; $count];
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn deref(&self) -> &Self::Target {
                 &self.0
             }
         }
 
         impl DerefMut for $block {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn deref_mut(&mut self) -> &mut Self::Target {
                 &mut self.0
             }
@@ -66,49 +69,49 @@ macro_rules! lane_type {
 
         impl<S: Simd> $lanes<S> {
             /// The same number in every lane.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn broadcast(simd: S, value: $element) -> Self {
                 Self($vector::splat(simd, value))
             }
 
             /// Reads numbers that need not be aligned.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn from_array(simd: S, values: &[$element; $count]) -> Self {
                 Self($vector::load_array_ref(simd, values))
             }
 
             /// The sum over the lanes.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn sum(self) -> $element {
                 self.0.reduce_sum()
             }
 
             /// The least lane.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn least(self) -> $element {
                 self.0.reduce_min()
             }
 
             /// The greatest lane.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn greatest(self) -> $element {
                 self.0.reduce_max()
             }
 
             /// Each lane takes the value of the one after it; the last takes `fill`.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn following(self, fill: $element) -> Self {
                 Self(self.0.shift_elements_left::<1>(fill))
             }
 
             /// Each lane takes the value of the one before it; the first takes `fill`.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn preceding(self, fill: $element) -> Self {
                 Self(self.0.shift_elements_right::<1>(fill))
             }
 
             /// The inverse of [`Ordered::bits`].
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn mask(simd: S, bits: u32) -> $mask<S> {
                 $mask::from_bitmask(simd, bits.into())
             }
@@ -117,14 +120,14 @@ macro_rules! lane_type {
         operators!($lanes: Add add, Sub sub, Mul mul, Div div);
 
         impl<S: Simd> AddAssign for $lanes<S> {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn add_assign(&mut self, other: Self) {
                 *self = *self + other;
             }
         }
 
         impl<S: Simd> SubAssign for $lanes<S> {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn sub_assign(&mut self, other: Self) {
                 *self = *self - other;
             }
@@ -132,7 +135,7 @@ macro_rules! lane_type {
 
         impl<S: Simd> Neg for $lanes<S> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn neg(self) -> Self {
                 Self(-self.0)
             }
@@ -142,27 +145,27 @@ macro_rules! lane_type {
             type Token = S;
             type Stored = $block;
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn token(self) -> S {
                 self.0.simd
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn constant(simd: S, value: Constant) -> Self {
                 Self::broadcast(simd, $read(value))
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn load(simd: S, stored: &$block) -> Self {
                 Self::from_array(simd, &stored.0)
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn store(self) -> $block {
                 $block(self.0.to_array())
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn mul_add(self, factor: Self, term: Self) -> Self {
                 Self(self.0.mul_add(factor.0, term.0))
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn sin_cos(self) -> (Self, Self) {
                 $sin_cos(self)
             }
@@ -171,39 +174,39 @@ macro_rules! lane_type {
         impl<S: Simd> Ordered for $lanes<S> {
             type Mask = $mask<S>;
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn abs(self) -> Self {
                 Self(self.0.abs())
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn sqrt(self) -> Self {
                 Self(self.0.sqrt())
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn min(self, other: Self) -> Self {
                 Self(self.0.min(other.0))
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn max(self, other: Self) -> Self {
                 Self(self.0.max(other.0))
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn copysign(self, sign: Self) -> Self {
                 Self(self.0.copysign(sign.0))
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn round(self) -> Self {
                 Self(self.0.round_ties_even())
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn less(self, other: Self) -> Self::Mask {
                 self.0.simd_lt(other.0)
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
                 Self(mask.select(yes.0, no.0))
             }
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn bits(mask: Self::Mask) -> u32 {
                 mask.to_bitmask() as u32
             }
@@ -233,7 +236,7 @@ lane_type!(
 );
 
 /// The indices of a mask's set [`bits`](Ordered::bits), lowest first.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn set_lanes(bits: u32) -> SetLanes {
     SetLanes(bits)
 }
@@ -245,7 +248,7 @@ pub struct SetLanes(u32);
 impl Iterator for SetLanes {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self) -> Option<usize> {
         if self.0 == 0 {
             return None;

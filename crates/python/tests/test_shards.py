@@ -13,7 +13,7 @@ import numpy as np
 import psutil  # type: ignore[import-untyped]
 import pytest
 from conftest import untimed
-from elbowroom import Cell, InvalidInput, _worker, read_shards, run_shards
+from elbowroom import Cell, ElbowroomWarning, InvalidInput, _worker, read_shards, run_shards
 from numpy.testing import assert_array_equal
 
 COUNT, SIZE = 61, 4
@@ -39,21 +39,21 @@ def tasks(slider: Path) -> Path:
 
 @pytest.fixture
 def client(tmp_path: Path) -> Iterator[Any]:
-    """Two worker processes. Nothing listens beyond this machine."""
+    """Two worker processes, with as many threads as on large machines. Nothing listens beyond this one."""
     here = "127.0.0.1"
     dask: Any = distributed
     options = {"host": here, "protocol": "tcp://", "dashboard_address": f"{here}:0"}
     with (
         dask.LocalCluster(
             n_workers=2,
-            threads_per_worker=2,
+            threads_per_worker=16,
             scheduler_kwargs={"dashboard": False},
             worker_dashboard_address=None,
             local_directory=str(tmp_path / "dask"),
             silence_logs=100,
             **options,
         ) as cluster,
-        dask.Client(cluster) as client,
+        dask.Client(cluster, set_as_default=False) as client,
     ):
         yield client
 
@@ -139,6 +139,7 @@ def test_bad_arguments_write_nothing(tasks: Path, tmp_path: Path) -> None:
     (tmp_path / "empty.jsonl").touch()
     cases: list[tuple[Path, dict[str, Any]]] = [
         (tasks, {"shard_size": 0}),
+        (tasks, {"shard_size": 1e4}),
         (tasks, {"job": "walk"}),
         (tasks, {"timeout": -1}),
     ]
@@ -191,3 +192,26 @@ def test_a_cluster_that_loses_a_worker(tasks: Path, slider: Path, tmp_path: Path
     run_shards(bare, tmp_path / "cell", shard_size=25, client=client, cell=cell)
     pairs = zip(read_shards(tmp_path / "cell"), read_shards(tmp_path / "alone"), strict=True)
     assert all(one.status == other.status and (not one or one.spline == other.spline) for one, other in pairs)
+
+
+def test_a_shard_of_unreadable_tasks_is_warned_of(tasks: Path, tmp_path: Path) -> None:
+    tasks.with_name("cube.obj").unlink()
+    with pytest.warns(ElbowroomWarning, match=r"cube\.obj") as caught:
+        run_shards(tasks, tmp_path / "out", shard_size=SIZE)
+    assert len(caught) == 1
+
+
+def test_all_workers_work_and_must_find_every_mesh(
+    tasks: Path, slider: Path, tmp_path: Path, client: Any, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    run_shards(tasks, tmp_path / "out", shard_size=SIZE, client=client)
+    counts = client.run(lambda: _worker._remote_worker.cache_info()[:2]).values()
+    assert [(reused > 0, prepared) for reused, prepared in counts] == [(True, 1)] * 2
+
+    (tmp_path / "share" / "parts").mkdir(parents=True)
+    slider.with_name("cube.obj").rename(tmp_path / "share" / "parts" / "cube.obj")
+    slider.write_text(slider.read_text().replace("cube.obj", "package://parts/cube.obj"))
+    monkeypatch.setenv("ROS_PACKAGE_PATH", str(tmp_path / "share"))
+    with pytest.raises(InvalidInput, match=r"not on a worker: .*cube\.obj"):
+        run_shards(tasks, tmp_path / "lost", shard_size=SIZE, client=client)
+    assert not list((tmp_path / "lost").glob("*.npz"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import os
-import pickle
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -15,21 +15,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from elbowroom import _core
+from elbowroom._cluster import on_dask
 from elbowroom._errors import InvalidInput, warn
 from elbowroom._ledger import Ledger, digest_of_bytes, digest_of_file, shard_name
 from elbowroom._motions import RESULT_TYPES
 from elbowroom._results import write_whole
 from elbowroom._run import Job, job_of
 from elbowroom._values import FileName
-from elbowroom._worker import Setup, Shard, Worker, work_remotely
+from elbowroom._worker import Chunks, Setup, Shards, Worker, ragged, record_of
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
     from elbowroom._cell import Cell
-
-    Chunks = Iterator[tuple[int, list[_core.Task]]]
-    Shards = Generator[tuple[int, Shard], None, None]
 
 
 def run_shards(
@@ -57,8 +53,8 @@ def run_shards(
 
     `robot`, `seed` and `timeout` replace each task's own. `on_shard` is called with each new file.
     """
-    if shard_size < 1:
-        raise InvalidInput(f"`shard_size` must be at least 1, not {shard_size}")
+    if not isinstance(shard_size, (int, np.integer)) or not 1 <= shard_size <= sys.maxsize:
+        raise InvalidInput(f"`shard_size` must be a whole number from 1 to {sys.maxsize}, not {shard_size}")
     if cell is not None and robot is not None:
         raise InvalidInput("give `cell` or `robot`, not both")
     path, saved = Path(tasks).absolute(), cell._core.to_bytes() if cell else None
@@ -101,12 +97,16 @@ def run_shards(
                 yield index, chunk
 
     warned: set[str] = set()
-    with closing(_here(setup, missing()) if client is None else _on_dask(client, setup, missing())) as shards:
+    has_warned_of_unread = False
+    with closing(_here(setup, missing()) if client is None else on_dask(client, setup, missing())) as shards:
         for index, shard in shards:
             ledger.note_inputs(shard.inputs)
             write_whole(names[index], shard.contents)
             warn(note for note in shard.warnings if note not in warned)
             warned.update(shard.warnings)
+            if shard.fault and not has_warned_of_unread:
+                has_warned_of_unread = True
+                warn([f"no task of {names[index]} could be read, so all are `invalid`: {shard.fault}"])
             if on_shard:
                 on_shard(names[index])
     ledger.finish(len(names))
@@ -123,27 +123,6 @@ def _here(setup: Setup, chunks: Chunks) -> Shards:
     return ((index, worker.solve(chunk)) for index, chunk in chunks)
 
 
-def _on_dask(client: Any, setup: Setup, chunks: Chunks) -> Shards:
-    """Dask gives a stopped worker's shards to another. Only a few shards are out at once."""
-    from distributed import wait
-
-    # Unlike scattered data, a task's result is made again if its worker is lost.
-    shared = client.submit(Setup, *setup, pure=False)
-    running: dict[Any, int] = {}
-    try:
-        while True:
-            room = max(2 * len(client.nthreads()) + 1 - len(running), 0)
-            for index, chunk in itertools.islice(chunks, room):
-                running[client.submit(work_remotely, shared, pickle.dumps(chunk), pure=False)] = index
-            if not running:
-                return
-            ended = wait(list(running), return_when="FIRST_COMPLETED")  # type: ignore[no-untyped-call]
-            for future in ended.done:
-                yield running.pop(future), future.result()
-    finally:
-        client.cancel([*running, shared])
-
-
 def read_shards(folder: FileName) -> Iterator[Any]:
     """The results of a finished `run_shards`, in the tasks' order, with one shard in memory at a time."""
     job, count = Ledger.finished(Path(folder))
@@ -154,23 +133,21 @@ def read_shards(folder: FileName) -> Iterator[Any]:
 
 
 def _result(job: str, columns: dict[str, Any], row: int) -> Any:
-    def part(name: str) -> Any:
-        return columns[name][slice(*columns[f"{name}_offsets"][row : row + 2])]
-
+    knots, values = ragged(columns, "knots", row), ragged(columns, "values", row)
     status, seconds = str(columns["status"][row]), float(columns["solve_seconds"][row])
-    record = {**json.loads(part("json").tobytes()), "status": status, "solve_seconds": seconds}
+    record = {**record_of(columns, row), "status": status, "solve_seconds": seconds}
     spline = rows = None
     if status == "ok":
-        values, degree = part("values").reshape(-1, columns["joints"][row]), int(columns["degree"][row])
+        values, degree = values.reshape(-1, columns["joints"][row]), int(columns["degree"][row])
         if degree < 0:
             rows = values.copy()
             record["solutions" if job == "ik" else "waypoints"] = values.tolist()
         else:
-            spline = _core.Spline(part("knots"), values, degree)
+            spline = _core.Spline(knots, values, degree)
             record["duration"] = spline.duration
             record["spline"] = {
                 "degree": degree,
-                "knots": part("knots").tolist(),
+                "knots": knots.tolist(),
                 "control_points": values.tolist(),
             }
     return RESULT_TYPES[job]._of_data(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import io
+import json
 import pickle
 import threading
 from collections import deque
+from collections.abc import Generator, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -41,6 +43,24 @@ class Shard(NamedTuple):
     inputs: dict[Path, str | None]
     """The digest of each file that it draws on; None for one that could not be read."""
     warnings: list[str]
+    unread: list[int]
+    """The rows whose text or files could not be read."""
+    fault: str | None
+    """If that is every row: why the first could not."""
+
+
+Chunks: TypeAlias = Iterator[tuple[int, list[_core.Task]]]
+Shards: TypeAlias = Generator[tuple[int, Shard], None, None]
+
+
+def ragged(columns: Mapping[str, Any], name: str, row: int) -> Any:
+    """One task's part of a ragged column."""
+    return columns[name][slice(*columns[f"{name}_offsets"][row : row + 2])]
+
+
+def record_of(columns: Mapping[str, Any], row: int) -> Any:
+    """All of one task's record that has no column."""
+    return json.loads(ragged(columns, "json", row).tobytes())
 
 
 class Worker:
@@ -58,7 +78,10 @@ class Worker:
         read = {path: digest_of_file(path) for path in set(self._runner.take_inputs())}
         inputs = {**dict(self._recent), **read}
         self._recent.extend(read.items())
-        return Shard(contents.getvalue(), inputs, warnings)
+        # A task's clock starts once its last file has been read.
+        unread = np.flatnonzero((columns["status"] == "invalid") & (columns["solve_seconds"] == 0)).tolist()
+        fault = record_of(columns, 0)["reason"] if len(unread) == len(tasks) else None
+        return Shard(contents.getvalue(), inputs, warnings, unread, fault)
 
 
 _remote_worker = lru_cache(maxsize=4)(Worker)

@@ -11,6 +11,8 @@ use crate::invalid;
 
 /// How far a matrix may be from a rigid transform, or a quaternion from a unit one. It allows for `float32`.
 const RIGID_TOLERANCE: f64 = 1e-4;
+/// An array that is returned has at most 32 axes, and an answer may have two more than its question.
+const MOST_AXES: usize = 30;
 
 pub type Given<'py, T = f64> = PyArrayLikeDyn<'py, T, AllowTypeChange>;
 pub type Array<'py, T = f64> = Bound<'py, PyArrayDyn<T>>;
@@ -31,6 +33,9 @@ impl<T: Element + Copy> Rows<T> {
             let (wanted, found) = (list(row), list(given.shape()));
             return Err(invalid(format_args!("`{what}` must have the shape (..., {wanted}), not ({found})")));
         };
+        if shape.len() > MOST_AXES {
+            return Err(invalid(format_args!("`{what}` has more than {MOST_AXES} leading axes")));
+        }
         let values = match given.as_slice() {
             Ok(values) if given.is_c_contiguous() => values.to_vec(),
             // NumPy's own copy is aligned, and in the order of rows.

@@ -55,6 +55,15 @@ def test_what_has_no_rows_is_shared(cell: Cell) -> None:
         cell.plan_batch(states, states[:2])
 
 
+def test_terms_for_each_row_and_choosing_rows(cell: Cell) -> None:
+    batch = cell.plan_batch("ready", LEFT, name=["a", "b", "c"], duration=np.array([3, 0.01, 5]))
+    solved = batch[batch.ok]
+    assert [move.name for move in solved] == ["a", "c"] and batch[[2, 0]][0] is batch[np.int64(2)]
+    assert_allclose(solved.duration, [3, 5])
+    with pytest.raises(InvalidInput, match="`start_velocity`"):
+        cell.plan_batch(batch[0].at(0.1), "stop")
+
+
 def test_ik_batch_inverts_fk(cell: Cell) -> None:
     poses = cell.fk(cell.sample_valid(40))
     batch = cell.ik_batch(poses, "ready")
@@ -69,3 +78,12 @@ def test_whole_tasks() -> None:
     assert elbowroom.run_batch([task], "ik")[0].solutions.shape == (1, 7)
     with pytest.raises(InvalidInput, match="unknown job"):
         elbowroom.run(task, "planning")  # type: ignore[arg-type]
+    with pytest.raises(InvalidInput, match="one task"):
+        elbowroom.run_batch(task)  # type: ignore[arg-type]
+    other = {
+        "robot": {"model": "ur5e", "limits": {"acceleration": 8}},
+        "start": [0, -1.5, 1, 0, 0, 0],
+        "goal": {"joints": [1, -1.5, 1, 0, 0, 0]},
+    }
+    with pytest.raises(InvalidInput, match=r"\[6, 7\] joints"):
+        elbowroom.run_batch([task, other]).resample(3)

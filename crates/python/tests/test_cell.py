@@ -145,3 +145,10 @@ def test_meshes_and_clouds_from_arrays(panda: Cell) -> None:
         cell.add_mesh("torn", CUBE_VERTICES, -CUBE_TRIANGLES)
     with pytest.raises(InvalidInput, match="unknown object"):
         cell.move_object("torn", position=[0, 0, 0])
+
+
+def test_too_many_axes_are_refused(cell: Cell) -> None:
+    q = cell.state("ready")
+    assert cell.jacobian(q.reshape((1,) * 30 + (7,))).ndim == 32
+    with pytest.raises(InvalidInput, match="axes"):
+        cell.jacobian(q.reshape((1,) * 31 + (7,)))

@@ -1,6 +1,7 @@
 """Checking motions from anywhere, and writing files."""
 
 import json
+import pickle
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -35,6 +36,32 @@ def test_an_unsafe_motion_has_faults(cell: Cell, move: Trajectory) -> None:
 def test_only_the_rest_of_a_motion(cell: Cell, move: Trajectory) -> None:
     cell.add_object("behind", sphere=0.01, position=cell.fk(move(0), "panda_hand").position)
     assert not cell.check(move, from_time=0.0) and cell.check(move, from_time=0.8 * move.duration)
+
+
+def test_a_program_is_judged_with_what_it_carries(slider: Path) -> None:
+    part = {"name": "part", "sphere": 0.05, "position": [0, 0, -0.2]}
+    cell = Cell(slider, [part], limits={"acceleration": 2}, tool="tip")
+    steps: list[Any] = [{"attach": "part"}, {"goal": [0.8, 0]}]
+    cycle = cell.plan([0, 0], steps=steps)
+    assert cell.check(cycle)
+    cell.add_object("visitor", sphere=0.05, position=[0.8, 0, -0.2])
+    assert cell.check(cycle.spline)
+    (batched,) = cell.run_batch(
+        [{"start": [0, 0], "steps": [{"attach": "part"}, {"goal": {"joints": [0.1, 0]}}]}]
+    )
+    cell.add_object("near", sphere=0.02, position=[0.1, 0, -0.2])
+    assert not cell.check(batched)
+    cell.remove_object("near")
+    restored = pickle.loads(pickle.dumps(cycle))
+    for verdict in (
+        cell.check(cycle),
+        cell.check(restored, from_time=0.1),
+        cell.check(cycle.to_dict(), [0, 0], steps=steps),
+    ):
+        assert not verdict and set(verdict.faults[0]["pair"]) == {"part", "visitor"}
+    for motion, start in [(cycle.to_dict(), None), (cycle, [0, 0])]:
+        with pytest.raises(InvalidInput, match="`steps`"):
+            cell.check(motion, start)
 
 
 def test_bad_motions_raise(cell: Cell, move: Trajectory, tmp_path: Path) -> None:

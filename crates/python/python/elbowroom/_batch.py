@@ -6,12 +6,13 @@ import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elbowroom import _core
+from elbowroom._errors import InvalidInput
 from elbowroom._results import Result, write_page
 from elbowroom._values import Array, FileName
 
@@ -27,10 +28,13 @@ class Batch(Sequence[R]):
     @overload
     def __getitem__(self, index: int | np.integer) -> R: ...
     @overload
-    def __getitem__(self, index: slice) -> Batch[R]: ...
-    def __getitem__(self, index: int | np.integer | slice) -> R | Batch[R]:
+    def __getitem__(self, index: slice | NDArray[Any] | list[int]) -> Batch[R]: ...
+    def __getitem__(self, index: Any) -> R | Batch[R]:
+        """One result; or for a slice, a mask or an array of indices, a batch."""
         if isinstance(index, slice):
             return Batch(self._results[index], self._joints)
+        if not isinstance(index, int) and np.ndim(index) == 1:
+            return Batch([self._results[row] for row in np.arange(len(self))[index]], self._joints)
         return self._results[operator.index(index)]
 
     def __len__(self) -> int:
@@ -96,8 +100,10 @@ class Batch(Sequence[R]):
         return write_page(path, lambda: _core.batch_report([result._live() for result in self]))
 
     def _blank(self, *axes: int) -> Array:
-        joints = self._joints or next((len(result.joint_names) for result in self if result), 0)
-        return np.full((len(self), *axes, joints), np.nan)
+        counts = {self._joints} if self._joints else {len(result.joint_names) for result in self if result}
+        if len(counts) > 1:
+            raise InvalidInput(f"robots of {sorted(counts)} joints do not fit one array")
+        return np.full((len(self), *axes, max(counts, default=0)), np.nan)
 
     def __repr__(self) -> str:
         counts = Counter(result.status for result in self)

@@ -102,7 +102,7 @@ class Cell(Queries, Edits):
     def _solve(self, kind: type[R], job: str, keys: dict[str, Any], running: Motion | None = None) -> R:
         task = _core.Task(keys)
         answer = _core.Runner(job, self._core, running).answer(task)
-        return kind(answer, Question(job, task, running)).raise_if_failed()
+        return kind(answer, Question(job, task, running, None, keys.get("steps") is None)).raise_if_failed()
 
     def plan(
         self,
@@ -204,12 +204,20 @@ class Cell(Queries, Edits):
         `motion` is a result, a `Spline` or SciPy `BSpline`, a tuple of times, positions and any rates, an
         array of waypoints, a dict that is a result or a ROS message, a file, or a file for each robot.
         It is also held to whatever else is given. `from_time` judges only the rest of it.
+        A program's result is judged by its own task, unless `start` and `steps` are given.
         An unsafe motion gives a false verdict; only bad input raises.
         """
         begin, running = _spelling.start(start)
-        task = _core.Task(
-            {"start": begin, "goal": _spelling.goal(goal), "steps": _spelling.steps(steps), **keys}
-        )
+        given = {"start": begin, "goal": _spelling.goal(goal), "steps": _spelling.steps(steps), **keys}
+        task = _core.Task(given)
+        if steps is None and _spelling.is_program(motion):
+            # Without its steps, what it picks up would be left behind, and could hit anything unseen.
+            own = motion._question if isinstance(motion, Trajectory) else None
+            if own and motion._answer and not motion._answer.cell():
+                own = None  # Its task has a robot and a scene of its own.
+            if own is None or any(value is not None for value in given.values()):
+                raise InvalidInput("the motion is a program's: give its `start` and `steps` too")
+            task, running = own.task, own.running
         answer = _core.Runner("plan", self._core, running).check(task, *_spelling.motion(motion), from_time)
         verdict = Verdict(answer, None)
         return verdict.raise_if_failed() if verdict.status == "invalid" else verdict
@@ -225,7 +233,8 @@ class Cell(Queries, Edits):
         """Plans from each row of `starts` to the same row of `goals`, on all threads.
 
         `goals` is an array of joint values, a `Pose` or dict of arrays, or a list of goals. One start or one
-        goal is shared by all rows. `seed` and the start's rates may have a row for each task too.
+        goal is shared by all rows. `name`, `seed`, `timeout`, `speed_scale`, `tool_speed`, `duration` and
+        the start's rates may have a row for each task too.
         A row that fails has a status and a reason, and raises nothing. `device` is as in `run_batch`.
         """
         return self.run_batch(_spelling.batch(goals, {"start": starts, **keys}), "plan", device=device)

@@ -17,9 +17,9 @@ Choice: TypeAlias = Literal["fastest", "smoothest", "least-energy", "knee"] | Ta
 
 
 class TaskKeys(TypedDict, total=False):
-    name: str | None
+    name: str | Sequence[str] | None
     seed: ArrayLike | None
-    timeout: float | None
+    timeout: ArrayLike | None
 
 
 class TermsKeys(TypedDict, total=False):
@@ -28,9 +28,9 @@ class TermsKeys(TypedDict, total=False):
     retreat: ArrayLike | None
     touch: Sequence[Sequence[str]] | None
     keep: Table | None
-    tool_speed: float | None
-    speed_scale: float | None
-    duration: float | None
+    tool_speed: ArrayLike | None
+    speed_scale: ArrayLike | None
+    duration: ArrayLike | None
 
 
 class PlanKeys(TaskKeys, TermsKeys, total=False):

@@ -27,6 +27,8 @@ class Question(NamedTuple):
     running: Motion | None = None
     choice: Any = None
     """What replaced the task's choice from a front."""
+    is_one_move: bool = False
+    """Whether it is known to have no `steps`, so that nobody need read its result's record to tell."""
 
 
 def write_whole(path: Path, contents: bytes) -> None:

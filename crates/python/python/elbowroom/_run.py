@@ -32,6 +32,8 @@ def one_task(task: FileName | Table) -> _core.Task:
 def all_tasks(tasks: FileName | Iterable[Table]) -> list[_core.Task]:
     if isinstance(tasks, (str, os.PathLike)):
         return _core.TaskFile(tasks).take(sys.maxsize)
+    if isinstance(tasks, Mapping):
+        raise InvalidInput("expected a file or a list of tasks, and not one task")
     return [_core.Task(dict(task)) for task in tasks]
 
 

@@ -19,7 +19,10 @@ _COMPOUND = (list, tuple, np.ndarray, Mapping, str)
 _ROBOT_FILES = (".toml", ".yaml", ".yml", ".json")
 # The keys that a batch may give for each task, and how many axes one value has.
 _GOAL_AXES = dict.fromkeys(["joints", "position", "quat_xyzw", "quat_wxyz", "rpy"], 1)
-_TASK_AXES = {"start": 1, "start_velocity": 1, "start_acceleration": 1, "seed": 0}
+_TASK_AXES = {
+    **dict.fromkeys(["start", "start_velocity", "start_acceleration"], 1),
+    **dict.fromkeys(["name", "seed", "timeout", "speed_scale", "tool_speed", "duration"], 0),
+}
 
 
 def robot(given: Any, keys: Table) -> Any:
@@ -96,6 +99,13 @@ def motion(given: Any) -> Motion:
     return {"waypoints": given}, None
 
 
+def is_program(given: Any) -> bool:
+    """Whether a motion is known to be the result of `steps`."""
+    if isinstance(given, Trajectory):
+        return not (given._question and given._question.is_one_move) and bool(given.events)
+    return isinstance(given, Mapping) and bool(given.get("events"))
+
+
 def demonstration(given: Any) -> Any:
     """Times and positions, or a trajectory, become rows of a time and joint values."""
     if isinstance(given, Trajectory):
@@ -118,6 +128,13 @@ def with_table(task: dict[str, Any], table: str, keys: Table) -> dict[str, Any]:
 
 def batch(goals: Any, keys: Table) -> list[dict[str, Any]]:
     """A task for each row. What has no axis for the rows is shared by all."""
+    starts = keys["start"]
+    for one in starts if isinstance(starts, (list, tuple)) else [starts]:
+        if start(one)[1] is not None:
+            raise InvalidInput(
+                "a batch cannot take over a motion: give its state as `starts`, `start_velocity` and "
+                "`start_acceleration`"
+            )
     spelt = goal(goals)
     if isinstance(spelt, Mapping) and _counts(spelt, _GOAL_AXES):
         spelt = _each(spelt, _GOAL_AXES)

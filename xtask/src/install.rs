@@ -131,7 +131,7 @@ impl Site<'_> {
     }
 
     /// Runs each of a crate's examples in a new project. It is a release build, since unoptimised
-    /// lane kernels overflow a thread's stack.
+    /// lane kernels take minutes.
     fn only_dependency(&self, name: &str) -> Result<()> {
         output(self.start("cargo").args([
             "init",

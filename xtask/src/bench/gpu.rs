@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::session::Session;
 use super::targets::{Measured, Target};
 use crate::repository;
-use crate::statistics::{least, mean};
+use crate::statistics::mean;
 use crate::suites::Task;
 use crate::suites::cases::Case;
 use crate::table::Unit;
@@ -129,13 +129,17 @@ impl<T> Finish<T> {
 }
 
 /// What `work` gives, and its least seconds. The first run also compiles the kernels.
-fn timed<T>(work: impl Fn() -> T) -> (T, f64) {
+/// A run that fails is an error, since it would pass for a quick one.
+fn timed<T>(work: impl Fn() -> Result<T, GpuError>) -> Result<(T, f64)> {
     let run = || {
         let began = Instant::now();
-        (work(), began.elapsed().as_secs_f64())
+        work().map(|result| (result, began.elapsed().as_secs_f64()))
     };
-    let (result, first) = run();
-    (result, least((1..RUNS).map(|_| run().1).chain([first])))
+    let (result, mut seconds) = run()?;
+    for _ in 1..RUNS {
+        seconds = seconds.min(run()?.1);
+    }
+    Ok((result, seconds))
 }
 
 impl Race<'_> {
@@ -157,16 +161,15 @@ impl Race<'_> {
         let mut last: Option<Finish<T>> = None;
         for &size in self.sizes {
             let batch: Vec<_> = tasks[..size].iter().map(|(cell, request)| (cell, request)).collect();
-            let (solved, gpu_seconds) = timed(|| on_gpu(self.gpu, &batch));
+            let (solved, gpu_seconds) = timed(|| on_gpu(self.gpu, &batch).map_err(|stopped| stopped.error))?;
             let (own, cpu_seconds) = timed(|| {
-                batch.par_iter().with_max_len(16).map(|&(cell, request)| on_cpu(cell, request)).collect()
-            });
+                Ok(batch.par_iter().with_max_len(16).map(|&(cell, request)| on_cpu(cell, request)).collect())
+            })?;
             let [gpu_seconds, cpu_seconds] = [gpu_seconds, cpu_seconds].map(|seconds| seconds / size as f64);
             let each = Measured::new(format!("a task, of {size}"), Unit::Latency, gpu_seconds);
             self.add(each.against(cpu_seconds, "CPU"), Target::Unset);
             let wins_from =
                 last.and_then(|last| last.wins_from).or(Some(size)).filter(|_| gpu_seconds < cpu_seconds);
-            let solved = solved.map_err(|stopped| stopped.error)?;
             last = Some(Finish { on_gpu: solved, on_cpu: own, gpu_seconds, cpu_seconds, wins_from });
         }
         last.context("there is no size of batch")

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::Error;
 
-/// No buffer is larger. Two submissions are in flight at most, each with fewer than six such buffers,
+/// No buffer is larger. Two parts of a batch are in flight at most, each with fewer than six such buffers,
 /// its staging included, so a stream stays under 3 GiB.
 const MOST_BUFFER_BYTES: u64 = 256 << 20;
 

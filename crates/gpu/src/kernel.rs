@@ -8,7 +8,7 @@ use crate::{Device, Error};
 
 const BINDINGS: &str = include_str!("bindings.wgsl");
 /// Whether each binding, in order, is only read.
-const IS_READ_ONLY: [bool; 5] = [true, true, true, false, false];
+const IS_READ_ONLY: [bool; 4] = [true, true, false, false];
 
 /// One dispatch of an entry point, over all rows. Each sees all that those before it wrote.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ impl Device {
     #[doc = include_str!("bindings.wgsl")]
     /// ```
     ///
-    /// A long computation should be many short passes. A desktop resets a GPU that is busy with one for
+    /// A long computation should be many short passes. A driver resets a GPU that is busy with one for
     /// seconds, and lavapipe ends all loops of a thread once they have made 65,535 turns together.
     pub fn compile(&self, source: &str, passes: &[Pass]) -> Result<Kernel, Error> {
         let source = format!("{source}\n{BINDINGS}");

@@ -1,4 +1,4 @@
-//! Streams items through a kernel, in submissions that fit the device.
+//! Streams items through a kernel, in parts that fit the device.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,9 +9,12 @@ use wgpu::BufferUsages;
 
 use crate::{Device, Error, Kernel};
 
-/// The most rows in one submission: a few times the workgroups that a large GPU holds at once, yet few
+/// The most rows in one part: a few times the workgroups that a large GPU holds at once, yet few
 /// enough that the host works on one part of a batch while the device works on the next.
 const MOST_ROWS: usize = 16_384;
+/// Passes share a submission until it has this many workgroups. A driver's watchdog times a whole
+/// submission, and not each dispatch, so short passes alone do not keep it from resetting the GPU.
+const WORKGROUPS_PER_SUBMISSION: u64 = 65_536;
 
 /// A `vec4f`.
 pub type Quad = [f32; 4];
@@ -19,15 +22,15 @@ pub type Quad = [f32; 4];
 /// One problem.
 #[derive(Clone, Debug)]
 pub struct Item {
-    /// Sent once for all the items of a submission that have this very `Arc`.
-    pub common: Arc<[Quad]>,
+    /// Each is sent once for all the items of a part that have that very `Arc`.
+    pub common: [Arc<[Quad]>; 2],
     /// Its own numbers.
     pub own: Vec<Quad>,
     /// How many rows work on it.
     pub rows: u16,
 }
 
-/// What one submission gave.
+/// What one part gave.
 #[derive(Debug)]
 pub struct Outputs<T> {
     /// Each item's tag, and where its rows' outputs are among the numbers.
@@ -38,19 +41,19 @@ pub struct Outputs<T> {
     pub reserved_bytes: Option<u64>,
 }
 
-/// A submission that is being gathered.
+/// A part that is being gathered.
 struct Load<T> {
     input: Vec<Quad>,
-    rows: Vec<[u32; 3]>,
+    rows: Vec<[u32; 4]>,
     /// By address. The `Arc` is kept, so that no other can take that address.
     common: HashMap<*const Quad, (u32, Arc<[Quad]>)>,
     items: Vec<(T, Range<usize>)>,
 }
 
-/// A submission that the device is working on.
+/// A part that the device is working on.
 struct Flight<T> {
     items: Vec<(T, Range<usize>)>,
-    /// Absent if the device refused it.
+    /// Its last submission; absent if the device refused that.
     index: Option<wgpu::SubmissionIndex>,
     readback: wgpu::Buffer,
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
@@ -63,19 +66,24 @@ impl<T> Load<T> {
 
     /// The bytes of its largest buffer, were an item added.
     fn bytes_with(&self, kernel: &Kernel, item: &Item) -> u64 {
-        let common = if self.common.contains_key(&item.common.as_ptr()) { 0 } else { item.common.len() };
+        let unsent = item.common.iter().filter(|common| !self.common.contains_key(&common.as_ptr()));
+        let common: usize = unsent.map(|common| common.len()).sum();
         let input = (self.input.len() + common + item.own.len()) * size_of::<Quad>();
-        let row = kernel.state_bytes.max(kernel.output_bytes).max(size_of::<[u32; 3]>() as u64);
+        let row = kernel.state_bytes.max(kernel.output_bytes).max(size_of::<[u32; 4]>() as u64);
         (input as u64).max((self.rows.len() as u64 + u64::from(item.rows)) * row)
     }
 
     fn add(&mut self, kernel: &Kernel, tag: T, Item { common, own, rows }: Item) {
-        let common_at = self.common.entry(common.as_ptr()).or_insert_with(|| {
-            self.input.extend_from_slice(&common);
-            ((self.input.len() - common.len()) as u32, common)
+        let [first_at, second_at] = common.map(|common| {
+            let sent = self.common.entry(common.as_ptr()).or_insert_with(|| {
+                self.input.extend_from_slice(&common);
+                ((self.input.len() - common.len()) as u32, common)
+            });
+            sent.0
         });
         let (first, numbers) = (self.rows.len(), kernel.output_bytes as usize / size_of::<f32>());
-        self.rows.extend((0..rows).map(|ordinal| [common_at.0, self.input.len() as u32, ordinal.into()]));
+        self.rows
+            .extend((0..rows).map(|ordinal| [first_at, second_at, self.input.len() as u32, ordinal.into()]));
         self.input.extend(own);
         self.items.push((tag, first * numbers..self.rows.len() * numbers));
     }
@@ -84,19 +92,17 @@ impl<T> Load<T> {
 impl Device {
     /// Runs a kernel on every item, and hands the outputs to `sink` in the items' order.
     ///
-    /// Items are split into submissions that fit the device's buffers. All passes of one run with no word
+    /// Items are split into parts that fit the device's buffers. All passes of one run with no word
     /// from the host, which meanwhile sinks the one before and gathers the next. After an error, what `sink`
     /// was given stands.
     pub fn stream<T>(
         &self,
         kernel: &Kernel,
-        constants: &[Quad],
         items: impl IntoIterator<Item = (T, Item)>,
         mut sink: impl FnMut(Outputs<T>),
     ) -> Result<(), Error> {
         let limit = self.buffer_limit;
         let fit = |needed: u64| if needed > limit { Err(Error::TooLarge { needed, limit }) } else { Ok(()) };
-        fit(size_of_val(constants) as u64)?;
         let (mut items, mut flying) = (items.into_iter().peekable(), None);
         loop {
             let mut load = Load::new();
@@ -106,7 +112,7 @@ impl Device {
             }) {
                 load.add(kernel, tag, item);
             }
-            let next = (!load.items.is_empty()).then(|| self.submit(kernel, constants, load));
+            let next = (!load.items.is_empty()).then(|| self.submit(kernel, load));
             if let Some(flight) = flying.take() {
                 sink(self.collect(flight)?);
             }
@@ -136,13 +142,12 @@ impl Device {
         buffer
     }
 
-    fn submit<T>(&self, kernel: &Kernel, constants: &[Quad], load: Load<T>) -> Flight<T> {
+    fn submit<T>(&self, kernel: &Kernel, load: Load<T>) -> Flight<T> {
         let [state_bytes, output_bytes] =
             [kernel.state_bytes, kernel.output_bytes].map(|bytes| bytes * load.rows.len().max(1) as u64);
         let outputs = self.buffer(output_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let readback = self.buffer(output_bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let buffers = [
-            self.upload(bytemuck::cast_slice(constants)),
             self.upload(bytemuck::cast_slice(&load.input)),
             self.upload(bytemuck::cast_slice(&load.rows)),
             self.buffer(state_bytes, BufferUsages::STORAGE),
@@ -153,20 +158,31 @@ impl Device {
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
         let group = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
+        self.dispatch(kernel, &self.device.create_bind_group(&group), load.rows.len() as u32);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, &self.device.create_bind_group(&group), &[]);
-        for (pipeline, width) in &kernel.passes {
-            pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(load.rows.len() as u32, *width, 1);
-        }
-        drop(pass);
         encoder.copy_buffer_to_buffer(&outputs, 0, &readback, 0, output_bytes);
         let index = self.queue.submit([encoder.finish()]);
         let (sender, mapped) = mpsc::channel();
         // No one listens if the stream has failed in the meantime.
         readback.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
         Flight { items: load.items, index, readback, mapped }
+    }
+
+    /// Queues all passes, and waits for none.
+    fn dispatch(&self, kernel: &Kernel, group: &wgpu::BindGroup, rows: u32) {
+        let mut passes = kernel.passes.iter().peekable();
+        while passes.peek().is_some() {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let (mut pass, mut workgroups) = (encoder.begin_compute_pass(&Default::default()), 0);
+            pass.set_bind_group(0, group, &[]);
+            while let Some((pipeline, width)) = passes.next_if(|_| workgroups < WORKGROUPS_PER_SUBMISSION) {
+                pass.set_pipeline(pipeline);
+                pass.dispatch_workgroups(rows, *width, 1);
+                workgroups += u64::from(rows) * u64::from(*width);
+            }
+            drop(pass);
+            self.queue.submit([encoder.finish()]);
+        }
     }
 
     fn collect<T>(&self, Flight { items, index, readback, mapped }: Flight<T>) -> Result<Outputs<T>, Error> {

@@ -5,13 +5,16 @@ use gpu::{Function, Quad, Recorded, Type};
 use lanes::{Pose, Real, Vec3};
 
 use super::cost::{noise_unit, wall, waves};
-use super::knots::{DEGREE, Guess};
+use super::knots::{DEGREE, Guess, SPANS};
 use super::rates::{DAMPING, SMOOTHING, add_cost, stiffness};
 use super::samples::CONTACT_DRAG;
 use super::{CUSHION, Optimiser, Round, SETTLING, SHAPING};
 use crate::Robot;
-use crate::gpu::backend::source::Source;
+use crate::gpu::backend::source::{Source, THREADS};
 use crate::gpu::backend::tables::{append, pose};
+
+// Each control point has a thread, and so has log T. A guess has up to eight phases, each with its spans rounded up.
+const _: () = assert!(SPANS as usize + 8 + DEGREE < THREADS);
 
 const ROUNDS: [Round; 2] = [SHAPING, SETTLING];
 /// The most in each round.

@@ -7,7 +7,7 @@ use crate::tool::ToolLimits;
 
 pub(super) const DEGREE: usize = 3;
 /// No span is longer than one over this, of the duration.
-const SPANS: f64 = 16.0;
+pub(super) const SPANS: f64 = 16.0;
 
 /// A cubic B-spline whose knots run from 0 to 1, and the seconds that it takes.
 pub(super) struct Guess {

@@ -1,12 +1,11 @@
 //! Batches of `ik`, and the ends of `plan`'s pose goals.
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use gpu::{Error, Item, Pass, Quad};
+use gpu::{Error, Item, Pass};
 use rayon::prelude::*;
 
-use super::tables::{self, SceneTable, append, whole};
+use super::tables::{self, Tables, append, whole};
 use super::{Backend, Search, finish};
 use crate::gpu::{Batch, INVALID};
 use crate::ik::SAME_SOLUTION;
@@ -39,7 +38,7 @@ pub(super) enum Purpose {
 
 pub(super) struct Reaching<'a> {
     cell: &'a Cell,
-    scene: Arc<[Quad]>,
+    tables: Tables,
     seed: u64,
     purpose: Purpose,
     pub(super) gathering: Gathering,
@@ -48,12 +47,12 @@ pub(super) struct Reaching<'a> {
 impl<'a> Reaching<'a> {
     pub(super) fn new(
         cell: &'a Cell,
-        scene: SceneTable,
+        tables: Result<Tables, &'static str>,
         request: &IkRequest,
         purpose: Purpose,
     ) -> Result<Self, &'static str> {
         let gathering = Gathering::new(cell, request).map_err(|_| INVALID)?;
-        let (scene, targets) = (scene?, &gathering.targets);
+        let (tables, targets) = (tables?, &gathering.targets);
         if request.solutions > KEPT {
             Err("too many solutions")
         } else if targets.len() > MOST_GOALS || targets[0].kind().count() > MOST_POSES {
@@ -61,7 +60,7 @@ impl<'a> Reaching<'a> {
         } else if !targets.iter().all(|target| target.is_like(&targets[0])) {
             Err("goals of different kinds")
         } else {
-            Ok(Self { cell, scene, seed: request.seed, purpose, gathering })
+            Ok(Self { cell, tables, seed: request.seed, purpose, gathering })
         }
     }
 
@@ -114,7 +113,7 @@ impl Search for Reaching<'_> {
             append(&mut own, [target.narrow_threshold(robot), f64::from(fixed_bodies)]);
             append(&mut own, target.aim_numbers());
         }
-        Item { common: self.scene.clone(), own, rows: targets.len() as u16 }
+        Item { common: self.tables.clone(), own, rows: targets.len() as u16 }
     }
 
     fn take(&mut self, _: usize, outputs: &[f32]) {
@@ -135,8 +134,8 @@ impl Search for Reaching<'_> {
 impl Backend {
     pub(in crate::gpu) fn ik(&self, batch: &[(&Cell, &IkRequest)]) -> Batch<IkSolutions> {
         let began = Instant::now();
-        let mut searches: Vec<_> = (batch.par_iter().zip(tables::scenes(batch)))
-            .map(|(&(cell, request), scene)| Reaching::new(cell, scene, request, Purpose::Answer))
+        let mut searches: Vec<_> = (batch.par_iter().zip(tables::of_batch(batch)))
+            .map(|(&(cell, request), tables)| Reaching::new(cell, tables, request, Purpose::Answer))
             .collect();
         let searched = self.search(searches.iter_mut().flatten());
         let result = |search: Reaching| search.is_solved().then(|| search.gathering.into_solutions());

@@ -10,16 +10,16 @@ pub(crate) mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use gpu::{Device, Error, Item, Kernel, Outputs, Pass};
+use kin::Body;
 use rayon::prelude::*;
 
 use super::Batch;
-use crate::{Cell, Failure, GpuError, Interrupted, Origin, Solved};
+use crate::{Cell, Failure, GpuError, Interrupted, Origin, Robot, Solved};
 
 /// Tasks that are laid out at a time, across threads.
 const LAID_OUT_TOGETHER: usize = 2048;
@@ -29,7 +29,7 @@ trait Search: Send + Sync {
     const WAVES: usize;
 
     fn cell(&self) -> &Cell;
-    /// Tasks of one robot share a kernel if they have the same kind.
+    /// With the robot's kinematics and limits, this fixes the kernel. Each type of search has kinds of its own.
     fn kind(&self) -> Vec<usize>;
     /// That kernel's source and passes.
     fn program(&self) -> Result<(String, Vec<Pass>), Error>;
@@ -40,11 +40,37 @@ trait Search: Send + Sync {
     fn take(&mut self, wave: usize, outputs: &[f32]);
 }
 
+/// All that a kernel is recorded from. The spheres are data, so robots that hold different things share one.
+#[derive(Debug)]
+struct Recipe {
+    kind: Vec<usize>,
+    bodies: Vec<Body>,
+    limits: [Vec<f64>; 3],
+    periodic: Vec<bool>,
+}
+
+impl Recipe {
+    fn new(robot: &Robot, kind: Vec<usize>) -> Self {
+        let (bodies, limits) = (robot.tree().bodies().to_vec(), Self::limits(robot).map(<[f64]>::to_vec));
+        Self { kind, bodies, limits, periodic: robot.periodic.clone() }
+    }
+
+    fn limits(robot: &Robot) -> [&[f64]; 3] {
+        [&robot.limits.lower, &robot.limits.upper, &robot.limits.velocity]
+    }
+
+    fn suits(&self, robot: &Robot, kind: &[usize]) -> bool {
+        self.kind == kind
+            && self.bodies == robot.tree().bodies()
+            && self.limits == Self::limits(robot)
+            && self.periodic == robot.periodic
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Backend {
     device: Device,
-    /// By source, so that robots with the same kinematics and limits share them.
-    kernels: Mutex<HashMap<String, Arc<Kernel>>>,
+    kernels: Mutex<Vec<(Recipe, Arc<Kernel>)>>,
     peak_bytes: AtomicU64,
 }
 
@@ -69,27 +95,30 @@ impl Backend {
         Some(self.peak_bytes.load(Ordering::Relaxed)).filter(|&bytes| bytes > 0)
     }
 
-    fn kernel(&self, (source, passes): (String, Vec<Pass>)) -> Result<Arc<Kernel>, Error> {
+    fn kernel(&self, search: &impl Search) -> Result<Arc<Kernel>, Error> {
         let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kernel) = kernels.get(&source) {
+        let (robot, kind) = (&search.cell().robot, search.kind());
+        if let Some((_, kernel)) = kernels.iter().find(|(recipe, _)| recipe.suits(robot, &kind)) {
             return Ok(kernel.clone());
         }
         let _span = tracing::info_span!("compile").entered();
+        let (source, passes) = search.program()?;
         let kernel = Arc::new(self.device.compile(&source, &passes)?);
-        Ok(kernels.entry(source).or_insert(kernel).clone())
+        kernels.push((Recipe::new(robot, kind), kernel.clone()));
+        Ok(kernel)
     }
 
     fn search<'a, S: Search + 'a>(&self, searches: impl Iterator<Item = &'a mut S>) -> Result<(), Error> {
-        let (mut places, mut groups) = (HashMap::new(), Vec::new());
+        let mut groups: Vec<(Recipe, Vec<_>)> = Vec::new();
         for search in searches.filter(|search| !search.is_settled()) {
-            let place =
-                *places.entry((Arc::as_ptr(&search.cell().robot), search.kind())).or_insert(groups.len());
-            groups.resize_with(places.len(), Vec::new);
-            groups[place].push(search);
+            let (robot, kind) = (&search.cell().robot, search.kind());
+            match groups.iter_mut().find(|(recipe, _)| recipe.suits(robot, &kind)) {
+                Some((_, group)) => group.push(search),
+                None => groups.push((Recipe::new(robot, kind), vec![search])),
+            }
         }
-        for mut group in groups {
-            let kernel = self.kernel(group[0].program()?)?;
-            let robot = tables::robot(&group[0].cell().robot);
+        for (_, mut group) in groups {
+            let kernel = self.kernel(&*group[0])?;
             for wave in 0..S::WAVES {
                 if group.is_empty() {
                     break;
@@ -99,15 +128,10 @@ impl Backend {
                     let items: Vec<_> = searches.par_iter().map(|search| search.item(wave)).collect();
                     searches.iter_mut().zip(items)
                 });
-                self.device.stream(
-                    &kernel,
-                    &robot,
-                    items,
-                    |Outputs { items, numbers, reserved_bytes }| {
-                        self.peak_bytes.fetch_max(reserved_bytes.unwrap_or(0), Ordering::Relaxed);
-                        items.into_par_iter().for_each(|(search, range)| search.take(wave, &numbers[range]));
-                    },
-                )?;
+                self.device.stream(&kernel, items, |Outputs { items, numbers, reserved_bytes }| {
+                    self.peak_bytes.fetch_max(reserved_bytes.unwrap_or(0), Ordering::Relaxed);
+                    items.into_par_iter().for_each(|(search, range)| search.take(wave, &numbers[range]));
+                })?;
                 group.retain(|search| !search.is_settled());
             }
         }

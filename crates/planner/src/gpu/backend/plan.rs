@@ -1,14 +1,13 @@
 //! Batches of `plan`.
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use gpu::{Error, Item, Pass, Quad};
+use gpu::{Error, Item, Pass};
 use rayon::prelude::*;
 
 use super::ik::{Purpose, Reaching};
 use super::source::THREADS;
-use super::tables::{self, SceneTable, whole};
+use super::tables::{self, Tables, whole};
 use super::{Backend, Search, finish};
 use crate::gpu::{Batch, INVALID};
 use crate::optimise::device::{ITERATIONS, record};
@@ -40,7 +39,7 @@ const WAVES: [Wave; 2] =
 
 pub(super) struct Planning<'a> {
     cell: &'a Cell,
-    scene: Arc<[Quad]>,
+    tables: Tables,
     seed: u64,
     /// The search for the ends of a pose goal.
     reaching: Option<Reaching<'a>>,
@@ -48,7 +47,11 @@ pub(super) struct Planning<'a> {
 }
 
 impl<'a> Planning<'a> {
-    pub(super) fn new(cell: &'a Cell, scene: SceneTable, request: &'a Request) -> Result<Self, &'static str> {
+    pub(super) fn new(
+        cell: &'a Cell,
+        tables: Result<Tables, &'static str>,
+        request: &'a Request,
+    ) -> Result<Self, &'static str> {
         let plain = Request { speed_scale: None, duration: None, running: None, ..request.clone() };
         if let Some(key) = plain.key_that_needs_timing() {
             return Err(key);
@@ -61,8 +64,8 @@ impl<'a> Planning<'a> {
         let is_pose = matches!(goals[0].reach, Reach::Poses(_));
         let ends = IkRequest { goals, start: Some(start), solutions: ENDS, seed, timeout: None };
         let reaching =
-            is_pose.then(|| Reaching::new(cell, scene.clone(), &ends, Purpose::Ends)).transpose()?;
-        Ok(Self { cell, scene: scene?, seed, reaching, ways })
+            is_pose.then(|| Reaching::new(cell, tables.clone(), &ends, Purpose::Ends)).transpose()?;
+        Ok(Self { cell, tables: tables?, seed, reaching, ways })
     }
 }
 
@@ -109,7 +112,7 @@ impl Search for Planning<'_> {
             own[2][end] = own.len() as f32;
             self.ways.lay_out(end, &mut own);
         }
-        Item { common: self.scene.clone(), own, rows: (straight + sampled) as u16 }
+        Item { common: self.tables.clone(), own, rows: (straight + sampled) as u16 }
     }
 
     fn take(&mut self, wave: usize, outputs: &[f32]) {
@@ -124,8 +127,8 @@ impl Search for Planning<'_> {
 impl Backend {
     pub(in crate::gpu) fn plan(&self, batch: &[(&Cell, &Request)]) -> Batch<Plan> {
         let began = Instant::now();
-        let mut searches: Vec<_> = (batch.par_iter().zip(tables::scenes(batch)))
-            .map(|(&(cell, request), scene)| Planning::new(cell, scene, request))
+        let mut searches: Vec<_> = (batch.par_iter().zip(tables::of_batch(batch)))
+            .map(|(&(cell, request), tables)| Planning::new(cell, tables, request))
             .collect();
         let reaching = searches.iter_mut().flatten().filter_map(|search| search.reaching.as_mut());
         let searched = self.search(reaching).and_then(|()| {

@@ -13,8 +13,8 @@ use crate::{Cell, Robot};
 /// The reach of a pair that may touch.
 const NEVER: f32 = -1e30;
 
-/// A scene's table, or why it has none.
-pub(super) type SceneTable = Result<Arc<[Quad]>, &'static str>;
+/// A cell's robot, and its scene.
+pub(super) type Tables = [Arc<[Quad]>; 2];
 
 /// Whole numbers, which are exact below 2²⁴.
 pub(crate) fn whole(numbers: [usize; 4]) -> Quad {
@@ -43,7 +43,7 @@ pub(super) fn key(seed: u64, wave: usize) -> Quad {
 
 /// Where the pairs begin and end; then a ball and a range for each body and for each group; the spheres;
 /// each pair's checks; and for each pair its bodies and range of checks, and its widest margin.
-pub(super) fn robot(robot: &Robot) -> Vec<Quad> {
+fn robot(robot: &Robot) -> Arc<[Quad]> {
     let cover = robot.model.flat_cover();
     let group_at = |group: usize| 1 + 2 * (cover.bodies.len() + group);
     let mut table = vec![[0.0; 4]];
@@ -69,12 +69,12 @@ pub(super) fn robot(robot: &Robot) -> Vec<Quad> {
         }));
     }
     table[0] = whole([table.len(), table.len() + pairs.len(), 0, 0]);
-    [table, pairs].concat()
+    [table, pairs].concat().into()
 }
 
 /// The number of objects and the quads of each. An object is its pose from the world with its widest reach,
 /// its core, and how near each link's spheres may come to that core.
-pub(super) fn scene(cell: &Cell) -> SceneTable {
+fn scene(cell: &Cell) -> Result<Arc<[Quad]>, &'static str> {
     let (links, objects) = (cell.robot.model.links().len(), cell.scene.objects().len());
     cause_against(cell).map_or(Ok(()), Err)?;
     let (checker, stride) = (cell.checker(), 5 + links.div_ceil(4));
@@ -93,10 +93,18 @@ pub(super) fn scene(cell: &Cell) -> SceneTable {
     Ok(table.into())
 }
 
-/// Each task's scene. Tasks in the very same cell share one, which the device is then sent once.
-pub(super) fn scenes<R>(batch: &[(&Cell, R)]) -> Vec<SceneTable> {
-    let address = |cell: &Cell| std::ptr::from_ref(cell).addr();
-    let cells: HashMap<_, _> = batch.iter().map(|&(cell, _)| (address(cell), cell)).collect();
-    let tables: HashMap<_, _> = cells.into_par_iter().map(|(address, cell)| (address, scene(cell))).collect();
-    batch.iter().map(|(cell, _)| tables[&address(cell)].clone()).collect()
+/// Each task's tables, or why it has none.
+pub(super) fn of_batch<R>(batch: &[(&Cell, R)]) -> Vec<Result<Tables, &'static str>> {
+    let robots = once_each(batch.iter().map(|(cell, _)| &*cell.robot).collect(), robot);
+    let scenes = once_each(batch.iter().map(|&(cell, _)| cell).collect(), scene);
+    robots.into_iter().zip(scenes).map(|(robot, scene)| Ok([robot, scene?])).collect()
+}
+
+/// Those that are at the same address share a table, which the device is then sent once.
+fn once_each<T: Sync, U: Clone + Send>(all: Vec<&T>, lay_out: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    let address = |one: &T| std::ptr::from_ref(one).addr();
+    let distinct: HashMap<_, _> = all.iter().map(|&one| (address(one), one)).collect();
+    let tables: HashMap<_, _> =
+        distinct.into_par_iter().map(|(address, one)| (address, lay_out(one))).collect();
+    all.into_iter().map(|one| tables[&address(one)].clone()).collect()
 }

@@ -1,8 +1,9 @@
 // The walk over a robot's spheres: a ball per body, a ball per group, and then the spheres.
-// It adds up hyperframes' penalty. `tables.rs` lays out the robot, in `constants`, and the scene.
+// It adds up hyperframes' penalty. `tables.rs` lays out the robot and the scene.
 
 struct Query {
-    scene: u32,
+    // Where the robot and the scene begin.
+    tables: vec2u,
     // How far beyond the margins the cost begins.
     cushion: f32,
     // A bit for each body that is not checked against the scene.
@@ -18,7 +19,9 @@ var<private> poses: array<mat4x3f, BODIES>;
 var<private> centres: array<vec3f, BODIES>;
 var<private> wrenches: array<mat2x3f, BODIES>;
 
-fn body_ball(body: u32) -> vec4f { return constants[1u + 2u * body]; }
+fn of_robot(query: Query, at: u32) -> vec4f { return input[query.tables.x + at]; }
+
+fn body_ball(query: Query, body: u32) -> vec4f { return of_robot(query, 1u + 2u * body); }
 
 fn is_within(squared: f32, reach: f32) -> bool { return reach > 0.0 && squared < reach * reach; }
 
@@ -42,15 +45,15 @@ fn leave_core(core: vec4f, centre: vec3f) -> vec4f {
 fn body_and_object(query: Query, body: u32, object: u32, from_world: mat4x3f) -> mat3x3f {
     let core = input[object + 4u];
     let pose = compose(from_world, poses[body]);
-    let groups = vec4u(constants[2u + 2u * body]);
+    let groups = vec4u(of_robot(query, 2u + 2u * body));
     var sum = mat3x3f();
     for (var group = groups.x; group < groups.y; group += 2u) {
-        let ball = constants[group];
-        let spheres = vec4u(constants[group + 1u]);
+        let ball = of_robot(query, group);
+        let spheres = vec4u(of_robot(query, group + 1u));
         let reach = input[object + 5u + spheres.z / 4u][spheres.z % 4u] + query.cushion;
         if !is_near_core(core, apply(pose, ball.xyz), reach + ball.w) { continue; }
         for (var at = spheres.x; at < spheres.y; at++) {
-            let sphere = constants[at];
+            let sphere = of_robot(query, at);
             let centre = apply(pose, sphere.xyz);
             if !is_near_core(core, centre, reach + sphere.w) { continue; }
             let way = leave_core(core, centre);
@@ -68,25 +71,25 @@ fn body_and_object(query: Query, body: u32, object: u32, from_world: mat4x3f) ->
 // The same for two bodies, in the frame of the second.
 fn two_bodies(query: Query, pair: vec4u) -> mat3x3f {
     let pose = relative(poses[pair.y], poses[pair.x]);
-    let whole = body_ball(pair.y);
+    let whole = body_ball(query, pair.y);
     var sum = mat3x3f();
     for (var at = pair.z; at < pair.w; at++) {
-        let check = vec4u(constants[at]);
-        let reach = constants[at].w + OWN_CUSHION * query.cushion;
-        let ball = constants[check.x];
+        let check = vec4u(of_robot(query, at));
+        let reach = of_robot(query, at).w + OWN_CUSHION * query.cushion;
+        let ball = of_robot(query, check.x);
         let middle = apply(pose, ball.xyz);
         if !are_near(middle, reach + ball.w, whole) { continue; }
-        let spheres = vec4u(constants[check.x + 1u]);
+        let spheres = vec4u(of_robot(query, check.x + 1u));
         for (var other = check.y; other < check.z; other += 2u) {
-            let other_ball = constants[other];
+            let other_ball = of_robot(query, other);
             if !are_near(middle, reach + ball.w, other_ball) { continue; }
-            let others = vec4u(constants[other + 1u]);
+            let others = vec4u(of_robot(query, other + 1u));
             for (var own = spheres.x; own < spheres.y; own++) {
-                let sphere = constants[own];
+                let sphere = of_robot(query, own);
                 let centre = apply(pose, sphere.xyz);
                 if !are_near(centre, reach + sphere.w, other_ball) { continue; }
                 for (var facing = others.x; facing < others.y; facing++) {
-                    let near = constants[facing];
+                    let near = of_robot(query, facing);
                     if !are_near(centre, reach + sphere.w, near) { continue; }
                     let way = separation(centre - near.xyz);
                     let free = reach + sphere.w + near.w;
@@ -108,17 +111,17 @@ fn two_bodies(query: Query, pair: vec4u) -> mat3x3f {
 fn collide(q: Joints, query: Query) -> Sloped {
     poses = forward(q);
     wrenches = array<mat2x3f, BODIES>();
-    for (var body = 0u; body < BODIES; body++) { centres[body] = apply(poses[body], body_ball(body).xyz); }
+    for (var body = 0u; body < BODIES; body++) { centres[body] = apply(poses[body], body_ball(query, body).xyz); }
     var cost = 0.0;
-    let scene = vec4u(input[query.scene]);
+    let scene = vec4u(input[query.tables.y]);
     for (var index = 0u; index < scene.x; index++) {
-        let object = query.scene + 1u + index * scene.y;
+        let object = query.tables.y + 1u + index * scene.y;
         let from_world = pose_at(object);
         let core = input[object + 4u];
         let widest = input[object].w + query.cushion;
         for (var body = 1u; body < BODIES; body++) {
             let is_checked = (query.skipped & (1u << body)) == 0u;
-            if is_checked && is_near_core(core, apply(from_world, centres[body]), widest + body_ball(body).w) {
+            if is_checked && is_near_core(core, apply(from_world, centres[body]), widest + body_ball(query, body).w) {
                 let sum = body_and_object(query, body, object, from_world);
                 if sum[2].x > 0.0 {
                     cost += sum[2].x;
@@ -127,11 +130,11 @@ fn collide(q: Joints, query: Query) -> Sloped {
             }
         }
     }
-    let pairs = vec4u(constants[0]);
+    let pairs = vec4u(of_robot(query, 0u));
     for (var at = pairs.x; at < pairs.y; at += 2u) {
-        let pair = vec4u(constants[at]);
-        let reach = constants[at + 1u].x + OWN_CUSHION * query.cushion + body_ball(pair.x).w;
-        if are_near(centres[pair.x], reach, vec4f(centres[pair.y], body_ball(pair.y).w)) {
+        let pair = vec4u(of_robot(query, at));
+        let reach = of_robot(query, at + 1u).x + OWN_CUSHION * query.cushion + body_ball(query, pair.x).w;
+        if are_near(centres[pair.x], reach, vec4f(centres[pair.y], body_ball(query, pair.y).w)) {
             let sum = two_bodies(query, pair);
             if sum[2].x > 0.0 {
                 cost += sum[2].x;

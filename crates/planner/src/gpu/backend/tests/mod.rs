@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use super::tables::{self, Tables};
 use crate::files::shelf_scene;
 use crate::{Cell, PoseGoal, Robot};
 
@@ -21,6 +22,10 @@ fn panda() -> Arc<Robot> {
 
 fn shelf() -> Cell {
     Cell::new(panda(), shelf_scene())
+}
+
+fn tables_of(cell: &Cell) -> Result<Tables, &'static str> {
+    tables::of_batch(&[(cell, ())]).remove(0)
 }
 
 /// Seeded, in range, and whatever they collide with.

@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use gpu::Device;
 use nalgebra::{Isometry3, Vector3};
 
-use super::{ACROSS, panda, shelf, states, tool_pose};
+use super::{ACROSS, panda, shelf, states, tables_of, tool_pose};
 use crate::gpu::backend::plan::Planning;
-use crate::gpu::backend::{Backend, Search, tables};
+use crate::gpu::backend::{Backend, Search};
 use crate::{
     Cell, Counts, Failure, Gpu, GpuError, IkRequest, Mesh, Object, Origin, PoseGoal, Reach, Request, Robot,
     Scene, Shape, Solved,
@@ -73,6 +73,28 @@ fn poses_in_their_own_cells_are_solved_whatever_their_place_in_the_batch() {
     let others: Vec<_> = batch.iter().copied().rev().step_by(7).collect();
     for (again, first) in GPU.ik(&others).unwrap().iter().zip(solved.iter().rev().step_by(7)) {
         assert_eq!(again.outcome, first.outcome);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU or lavapipe"]
+fn robots_that_hold_different_things_share_a_kernel_and_keep_their_own_spheres() {
+    let (gpu, ready) = (with_buffers(u64::MAX), [0.0, -0.785, 0.0, -2.356, 0.0, 1.571, 0.785]);
+    let holding = |radius: f64| {
+        let tip = tool_pose(&panda(), &ready).position;
+        let mut cell = with_object(Shape::Sphere { radius }, [tip[0], tip[1], tip[2] - radius - 0.03]);
+        cell.attach("thing", None, &ready).unwrap();
+        Cell::new(cell.robot.clone(), shelf().scene)
+    };
+    let cells = [shelf(), holding(0.02), holding(0.12)];
+    let request = |cell, q: Vec<f64>| (cell, IkRequest::new(tool_pose(&panda(), &q)));
+    let tasks: Vec<_> =
+        cells.iter().flat_map(|cell| free_states(cell).take(8).map(move |q| request(cell, q))).collect();
+    let batch: Vec<_> = tasks.iter().map(|(cell, request)| (*cell, request)).collect();
+    let solved = gpu.ik(&batch).unwrap();
+    assert_eq!((counts(&solved).gpu, gpu.0.kernels.lock().unwrap().len()), (24, 1));
+    for (task, together) in batch.iter().zip(&solved) {
+        assert_eq!(gpu.ik(&[*task]).unwrap()[0].outcome, together.outcome);
     }
 }
 
@@ -158,10 +180,9 @@ fn the_seeds_of_mppi_alone_find_a_way_round_a_wall() {
     let cell = Cell::new(robot, cell.scene);
     let ends = [-0.8, 0.8].map(|turn| vec![turn, 0.6, 0.0, -1.9, 0.0, 2.5, 0.8]);
     let request = Request::new(ends[0].clone(), ends[1].clone());
-    let mut search = Planning::new(&cell, tables::scene(&cell), &request).unwrap();
-    let (backend, robot) = (&GPU.0, tables::robot(&cell.robot));
-    let (kernel, item) = (backend.kernel(search.program().unwrap()).unwrap(), search.item(1));
-    backend.device.stream(&kernel, &robot, [((), item)], |outputs| search.take(1, &outputs.numbers)).unwrap();
+    let mut search = Planning::new(&cell, tables_of(&cell), &request).unwrap();
+    let (kernel, item) = (GPU.0.kernel(&search).unwrap(), search.item(1));
+    GPU.0.device.stream(&kernel, [((), item)], |outputs| search.take(1, &outputs.numbers)).unwrap();
     cell.certify(&request, search.ways.into_plan(3.0).unwrap().motion.spline().clone()).unwrap();
 }
 

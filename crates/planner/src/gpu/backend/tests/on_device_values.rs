@@ -4,11 +4,11 @@ use gpu::{Device, Item, Pass};
 use nalgebra::Isometry3;
 use problem::Objective;
 
-use super::{ACROSS, panda, shelf, states, tool_pose};
+use super::{ACROSS, panda, shelf, states, tables_of, tool_pose};
+use crate::gpu::backend::Search;
 use crate::gpu::backend::ik::{KEPT, Purpose, Reaching};
 use crate::gpu::backend::plan::Planning;
 use crate::gpu::backend::source::THREADS;
-use crate::gpu::backend::{Search, tables};
 use crate::optimise::Optimiser;
 use crate::{Cell, IkRequest, Object, Request, Robot, Scene, Shape, State};
 
@@ -20,8 +20,7 @@ fn probe(searches: &[impl Search], probe: &str, entries: &[&'static str]) -> Vec
     let source = searches[0].program().unwrap().0.replace("INSISTENCE * ", "");
     let kernel = device.compile(&(source + probe), &passes).unwrap();
     let items = searches.iter().map(|search| ((), Item { rows: 1, ..search.item(0) }));
-    let robot = tables::robot(&searches[0].cell().robot);
-    let streamed = device.stream(&kernel, &robot, items, |outputs| {
+    let streamed = device.stream(&kernel, items, |outputs| {
         let widen = |(_, range): ((), std::ops::Range<usize>)| {
             outputs.numbers[range].iter().map(|&value| value.into()).collect()
         };
@@ -78,7 +77,7 @@ fn the_cost_of_a_pose_and_of_collisions_is_the_cpu_s() {
         };
         let cases: Vec<_> = states(&cell.robot).take(200).map(case).collect();
         let search = |(request, ..): &(_, _, _)| {
-            Reaching::new(&cell, tables::scene(&cell), request, Purpose::Answer).unwrap()
+            Reaching::new(&cell, tables_of(&cell), request, Purpose::Answer).unwrap()
         };
         let rows = probe(&cases.iter().map(search).collect::<Vec<_>>(), PROBE, &["probe"]);
         assert!((20..190).contains(&rows.iter().filter(|row| row[1] > 0.0).count()));
@@ -120,7 +119,7 @@ fn compare_trajectories(
     }";
     let requests: Vec<_> =
         moves.iter().map(|[start, end]| Request::new(start.clone(), end.clone())).collect();
-    let search = |request| Planning::new(cell, tables::scene(cell), request).unwrap();
+    let search = |request| Planning::new(cell, tables_of(cell), request).unwrap();
     let rows = probe(&requests.iter().map(search).collect::<Vec<_>>(), PROBE, entries);
     for (route, row) in moves.iter().zip(rows) {
         let ends = route.clone().map(State::at_rest);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Instant;
 
 use clap::{Args, Subcommand, ValueEnum, value_parser};
@@ -12,10 +12,10 @@ use indicatif::ProgressBar;
 use planner::files::{Job, Overrides, Runner, read_frames};
 use planner::{Cell, Failure, FrameError, FrameLibrary, FrameOptions, Limb, Normals, Request};
 use report::Entry;
-use tasks::{Record, Records};
+use tasks::Records;
 
 use crate::error::Error;
-use crate::output::{Guard, Page};
+use crate::output::{Guard, Page, follow_links, is_same_file, temporary_beside};
 use crate::run::{bar_of, start_threads};
 use crate::tell;
 
@@ -125,7 +125,7 @@ pub fn run(command: Frames) -> Result<ExitCode, Error> {
         }
         Frames::Update { file, shared } => {
             let page = shared.page(Some(&file))?;
-            if crate::output::is_same_file(&file, &shared.out) {
+            if is_same_file(&file, &shared.out) {
                 return Err(Error::IsInput(shared.out));
             }
             let library = read_frames(&file).map_err(Error::Frames)?;
@@ -135,6 +135,22 @@ pub fn run(command: Frames) -> Result<ExitCode, Error> {
 }
 
 impl Shared {
+    /// Where `--out` leads. Whether it may be written is best known before the work.
+    fn target(&self) -> Result<PathBuf, Error> {
+        let (target, cannot_create) =
+            (follow_links(&self.out), |cause| Error::Create { path: self.out.clone(), cause });
+        // No task, robot, scene or mesh is a library, so this also keeps each of them from being replaced.
+        if target.metadata().is_ok_and(|found| !found.is_file() || found.len() > 0) {
+            match FrameLibrary::load(&target) {
+                Err(FrameError::NotALibrary) => return Err(Error::NotALibrary(self.out.clone())),
+                Err(FrameError::Io(cause)) => return Err(cannot_create(cause)),
+                _ => {}
+            }
+        }
+        temporary_beside(&target).map_err(cannot_create)?;
+        Ok(target)
+    }
+
     /// The report, if there is one. It replaces neither the `stored` library nor the new one.
     fn page(&self, stored: Option<&Path>) -> Result<(Option<Page>, Arc<Guard>), Error> {
         let named = [Some(&*self.task), Some(&*self.out), self.robot.as_deref(), stored];
@@ -147,16 +163,12 @@ impl Shared {
         (page, guard): (Option<Page>, Arc<Guard>),
         make: impl FnOnce(&Cell, &[Request], &(dyn Fn(f32) + Sync)) -> Result<Arc<FrameLibrary>, Failure>,
     ) -> Result<ExitCode, Error> {
-        // No task, robot, scene or mesh is a library, so this also keeps each of them from being replaced.
-        if self.out.metadata().is_ok_and(|found| !found.is_file() || found.len() > 0)
-            && matches!(FrameLibrary::load(&self.out), Err(FrameError::NotALibrary | FrameError::TooLarge(_)))
-        {
-            return Err(Error::NotALibrary(self.out.clone()));
-        }
+        let target = self.target()?;
         start_threads(self.threads, self.verbose)?;
         let runner = Runner::new(Job::Plan, Overrides { robot: self.robot.clone(), ..Overrides::default() })
             .on_input(guard.listener());
-        let mut records = Records::open(&self.task).peekable();
+        let mut records =
+            Records::open(&self.task).take(if self.no_hints { 1 } else { usize::MAX }).peekable();
         records.peek().ok_or_else(|| Error::NoTasks(self.task.clone()))?;
         let (cell, mut hints) = runner.load_hints(records).map_err(Error::Frames)?;
         guard.check()?;
@@ -166,7 +178,7 @@ impl Shared {
             with_bar(self.verbose, |progress| make(&cell, &hints, progress)).map_err(Error::Frames)?;
         let seconds = began.elapsed().as_secs_f64();
         library
-            .save(&self.out)
+            .save(target)
             .map_err(|cause| Error::Write { path: self.out.clone(), cause: io::Error::other(cause) })?;
         let megabytes = self.out.metadata().map_or(0, |file| file.len()) as f64 / 1e6;
         let (count, out) = (hints.len(), self.out.display());
@@ -183,16 +195,12 @@ impl Shared {
     }
 }
 
-/// Has `runner` plan with the library in a file, updated for the cell of the run's `first` task.
-pub fn lend(runner: Runner, path: &Path, first: Option<&Record>, verbose: bool) -> Result<Runner, Error> {
-    let stored = read_frames(path).map_err(Error::Frames)?;
-    let Some(first) = first else { return Ok(runner) };
-    let library = with_bar(verbose, |progress| runner.frames_for(stored.clone(), first, progress));
-    if !Arc::ptr_eq(&library, &stored) {
-        let advice = "was updated for this run; `elbowroom frames update` writes that to a file";
-        tell(io::stderr(), format_args!("note: the cell has changed, so {} {advice}", path.display()));
-    }
-    Ok(runner.with_frames(library))
+/// Has `runner` plan with the library in a file, and say once if that is out of date.
+pub fn lend(runner: Runner, path: &Path) -> Result<Runner, Error> {
+    let library = read_frames(path).map_err(Error::Frames)?;
+    let advice = "was updated for this run; `elbowroom frames update` writes that to a file";
+    let (note, once) = (format!("note: the cell has changed, so {} {advice}", path.display()), Once::new());
+    Ok(runner.with_frames(library, move || once.call_once(|| tell(io::stderr(), &note))))
 }
 
 fn with_bar<T>(verbose: bool, work: impl FnOnce(&(dyn Fn(f32) + Sync)) -> T) -> T {
@@ -209,15 +217,13 @@ struct Report<'a> {
 impl Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (limb, report, name) = (self.limb, self.limb.acceptance(), |joint: usize| self.names[joint]);
-        let verdict = |holds| if holds { "ok" } else { "short" };
+        let verdict = |holds| if holds { "full" } else { "partial" };
         let (joints, guarded) =
             (limb.joints(), limb.frames().iter().filter(|frame| frame.is_guarded).count());
         writeln!(out, "limb `{}` to `{}`", name(joints[0]), name(joints[joints.len() - 1]))?;
+        writeln!(out, "  examples      {} from the hints", limb.anchors().len() / 2)?;
         let (nodes, edges, in_sight) = (limb.nodes().len(), limb.edges().len(), 100.0 * report.ends_in_sight);
-        writeln!(
-            out,
-            "  graph         {nodes} nodes and {edges} edges, in sight of {in_sight:.0}% of likely ends"
-        )?;
+        writeln!(out, "  graph         {nodes} nodes and {edges} edges")?;
         let (frames, leaks) = (limb.frames().len(), 100.0 * report.leak_rate);
         writeln!(
             out,
@@ -238,9 +244,12 @@ impl Display for Report<'_> {
             .map(|region| format!("{} `{}`", end(region.is_upper), name(region.joint)))
             .collect();
         if bare.is_empty() {
-            write!(out, "  joint limits  ok: each that has a boundary near it has frames")
+            writeln!(out, "  joint limits  full: each that has a boundary near it has frames")?;
         } else {
-            write!(out, "  joint limits  short: no frames at the {}", bare.join(", "))
+            writeln!(out, "  joint limits  partial: no frames at the {}", bare.join(", "))?;
         }
+        let (word, advice) =
+            if report.is_accepted() { ("ok", "") } else { ("short", "; give more hints or --lessons") };
+        write!(out, "  verdict       {word}: {in_sight:.0}% of likely ends see the graph{advice}")
     }
 }

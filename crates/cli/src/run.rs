@@ -63,16 +63,15 @@ pub fn run_choosing(
     let mut runner = Runner::new(job, overrides).on_input(session.input_listener());
     let mut fronts = choosing.front.map(|path| Trajectories::open(&[path], session.input_listener()));
     let unpacked;
-    let records: Box<dyn Iterator<Item = Record> + Send> = match &input {
+    let mut records: Box<dyn Iterator<Item = Record> + Send> = match &input {
         Input::File(path) => Box::new(Records::open(path)),
         Input::Example(example) => {
             unpacked = example.unpack()?;
             Box::new(std::iter::once(unpacked.record.clone()))
         }
     };
-    let mut records = records.peekable();
     if let Some(path) = &options.frames {
-        runner = crate::frames::lend(runner, path, records.peek(), options.verbose)?;
+        runner = crate::frames::lend(runner, path)?;
     }
 
     let mut summary = Summary::new(batch.is_some());

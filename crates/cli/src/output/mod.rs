@@ -243,7 +243,7 @@ fn is_stream(path: &Path) -> bool {
 }
 
 /// Where symbolic links lead, whether or not a file is there yet.
-fn follow_links(path: &Path) -> PathBuf {
+pub fn follow_links(path: &Path) -> PathBuf {
     // As many as Linux follows. What remains of a loop then fails to open.
     const MOST_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));

@@ -7,9 +7,15 @@ const BUILD: &str = "frames build --lessons 60 --most-frames 40";
 fn built() -> Folder {
     let folder = Folder::new();
     let (report, _) = folder.run(&format!("{BUILD} task.json --out cell.frames"), 0);
-    for part in
-        ["with 1 hint", "`shoulder` to `elbow`", "coverage", "residuals", "joint limits", "wrote cell.frames"]
-    {
+    for part in [
+        "with 1 hint",
+        "`shoulder` to `elbow`",
+        "coverage",
+        "residuals",
+        "joint limits",
+        "verdict",
+        "wrote cell.frames",
+    ] {
         assert_mentions(&report, part);
     }
     folder
@@ -61,6 +67,26 @@ fn each_task_of_a_batch_is_proven_in_its_own_cell() {
 }
 
 #[test]
+fn a_tasks_route_does_not_depend_on_its_place_in_a_batch() {
+    let folder = built();
+    let mut tasks = [task(), with_post_at(0.3), with_post_at(-0.3), with_post_at(0.3)];
+    let routes = |tasks: &[Value], threads: usize| {
+        folder.write_lines("batch.jsonl", tasks);
+        let flags = format!("--path-only --threads {threads} --out results.jsonl");
+        let (_, notes) = folder.run(&format!("plan batch.jsonl --frames cell.frames {flags}"), 0);
+        assert_eq!(notes.matches("was updated").count(), 1);
+        let results = fs::read_to_string(folder.0.path().join("results.jsonl")).unwrap();
+        let route = |line| serde_json::from_str::<Value>(line).unwrap()["waypoints"].take();
+        results.lines().map(route).collect::<Vec<_>>()
+    };
+    let mut forward = routes(&tasks, 1);
+    assert_eq!(routes(&tasks[2..3], 1), forward[2..3]);
+    tasks.reverse();
+    forward.reverse();
+    assert_eq!(routes(&tasks, 3), forward);
+}
+
+#[test]
 fn a_damaged_file_and_one_for_another_robot_are_refused() {
     let folder = built();
     let bytes = fs::read(folder.0.path().join("cell.frames")).unwrap();
@@ -76,6 +102,33 @@ fn a_damaged_file_and_one_for_another_robot_are_refused() {
         &folder.run("frames update cell.frames task.json --out new.frames", 2).1,
         "another robot",
     );
+}
+
+#[test]
+fn a_bad_hint_is_named_by_its_line_and_one_that_cannot_be_used_is_not_counted() {
+    let folder = Folder::new();
+    let cell = json!({ "robot": task()["robot"], "scene": task()["scene"] });
+    folder.write_lines("bad.jsonl", &[cell, task(), task_with(json!({ "start": [9, 0] }))]);
+    let (_, error) = folder.run(&format!("{BUILD} bad.jsonl --out cell.frames"), 2);
+    assert!(error.contains("bad.jsonl") && error.contains("3: start"), "{error}");
+    folder.run(&format!("{BUILD} bad.jsonl --no-hints --out cell.frames"), 0);
+    folder.write_lines("far.jsonl", &[task(), task_with(json!({ "goal": { "joints": [9, 0] } }))]);
+    assert_mentions(&folder.run(&format!("{BUILD} far.jsonl --out cell.frames"), 0).0, "1 from the hints");
+}
+
+#[test]
+fn a_build_that_can_come_to_nothing_is_refused() {
+    let folder = Folder::new();
+    assert_mentions(
+        &folder.run(&format!("{BUILD} task.json --out none/cell.frames"), 2).1,
+        "cannot be created",
+    );
+    folder.write("full.json", task_with(json!({ "scene": { "objects": [{ "name": "all", "sphere": 3 }] } })));
+    assert_mentions(
+        &folder.run(&format!("{BUILD} full.json --out cell.frames"), 2).1,
+        "collides in every state",
+    );
+    assert_eq!(folder.listing(), ["arm", "full.json", "task.json"]);
 }
 
 #[test]

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::Limb;
 use super::build::{Stream, Workshop};
 
-/// How many points of the boundary are tested, and how many ends if none were held out.
+/// How many points of the boundary are tested, and how many ends if none that were held out is free.
 const SAMPLES: usize = 512;
+/// With fewer of the likely ends in sight, searches for a way to the graph make up the slowest queries.
+const ENOUGH_IN_SIGHT: f32 = 0.9;
 /// The share of the boundary that counts as all of it.
 const FULL_COVERAGE: f32 = 0.95;
 /// The region at a joint's limit is this share of its range.
@@ -50,6 +52,12 @@ pub struct LimitRegion {
 }
 
 impl Acceptance {
+    /// Whether at least 90% of the likely ends see the graph. This is the verdict: with the default options,
+    /// queries use the graph alone.
+    pub fn is_accepted(&self) -> bool {
+        self.ends_in_sight >= ENOUGH_IN_SIGHT
+    }
+
     /// Whether at least 95% of the boundary is covered.
     pub fn is_covered(&self) -> bool {
         self.coverage >= FULL_COVERAGE
@@ -73,7 +81,7 @@ fn share(verdicts: impl Iterator<Item = bool>, otherwise: f32) -> f32 {
 }
 
 impl Workshop<'_> {
-    pub(super) fn accept(&self, limb: &Limb, mut ends: Vec<Vec<f32>>) -> Acceptance {
+    pub(super) fn accept(&self, limb: &Limb) -> Acceptance {
         let (origins, frames): (Vec<_>, _) = (limb.nodes().collect(), limb.frames());
         let tests = self.each(&[(); SAMPLES], |space, unit, ()| {
             let (fitter, random) = (&mut self.fitter(space), &mut self.random(Stream::Acceptance, unit));
@@ -87,6 +95,8 @@ impl Workshop<'_> {
             (self.contact(fitter, &origins, unit, random).map(|contact| contact.state), leaks)
         });
         let contacts: Vec<_> = tests.iter().filter_map(|test| test.0.as_ref()).collect();
+        let mut ends = limb.stored.held_out.clone();
+        self.with_limb(|space| ends.retain(|end| self.is_in_range(end) && space.is_free(end)));
         if ends.is_empty() {
             ends = self.random_states(SAMPLES, &mut self.random(Stream::Acceptance, SAMPLES));
         }
@@ -108,9 +118,11 @@ impl Workshop<'_> {
                 frames: frames.iter().filter(|frame| holds(&frame.centre)).count(),
             }
         };
+        let covered = contacts.iter().map(|state| limb.frames_at(state).next().is_some());
         Acceptance {
             ends_in_sight: share(in_sight.into_iter(), 0.0),
-            coverage: share(contacts.iter().map(|state| limb.frames_at(state).next().is_some()), 1.0),
+            // Without nodes, the boundary has not been looked for.
+            coverage: share(covered, if origins.is_empty() { 0.0 } else { 1.0 }),
             median_residual: residuals.get(residuals.len() / 2).copied().unwrap_or(0.0),
             worst_residual: residuals.last().copied().unwrap_or(0.0),
             within_tolerance: share(residuals.iter().map(|&residual| residual <= tolerance), 1.0),

@@ -109,7 +109,10 @@ impl FrameLibrary {
             progress(1.0);
             limb
         };
-        let limbs = all.iter().enumerate().map(limb).collect();
+        let limbs: Vec<Limb> = all.iter().enumerate().map(limb).collect();
+        if limbs.iter().all(|limb| limb.nodes().len() == 0) {
+            return Err(FrameError::NoRoom);
+        }
         Ok(Self { fingerprint: Fingerprint::of(site), options: options.clone(), limbs })
     }
 }
@@ -125,7 +128,8 @@ impl<'a> Workshop<'a> {
 
     fn build(&self, examples: &Examples, progress: impl Fn(f32)) -> Limb {
         let (random, count) = (&mut self.random(Stream::Syllabus, 0), self.options.lessons);
-        let (mut lessons, mut ends, held_out) = self.sort_out(examples, random);
+        let (mut lessons, mut ends) = self.sort_out(examples, random);
+        let held_out = ends.split_off(ends.len() - ends.len() / HELD_OUT);
         lessons.truncate(count);
         ends.extend(self.random_states(count.saturating_sub(ends.len()), random));
         let anchors: Vec<_> = lessons.iter().flat_map(|lesson| lesson.ends.clone()).collect();
@@ -163,6 +167,12 @@ impl<'a> Workshop<'a> {
         items.par_chunks(CHUNK).enumerate().flat_map_iter(chunk).collect()
     }
 
+    /// With room for rounding.
+    pub(super) fn is_in_range(&self, state: &[f32]) -> bool {
+        let ranges = self.space.lower.iter().zip(&self.space.upper);
+        state.iter().zip(ranges).all(|(value, (lower, upper))| (lower - 1e-5..=upper + 1e-5).contains(value))
+    }
+
     /// The limb's part of a state, if that is in range and free.
     fn usable(&self, state: &[f64], limb: &mut LimbSpace) -> Option<Vec<f32>> {
         let mut state: Vec<_> = pick(state, self.joints).into_iter().map(|value| value as f32).collect();
@@ -173,12 +183,12 @@ impl<'a> Workshop<'a> {
         limb.is_free(&state).then_some(state)
     }
 
-    /// The examples' own lessons, the other ends in random order, and those that are held out.
+    /// The examples' own lessons and the other ends, in random order.
     pub(super) fn sort_out(
         &self,
         examples: &Examples,
         random: &mut impl Rng,
-    ) -> (Vec<Lesson>, Vec<Vec<f32>>, Vec<Vec<f32>>) {
+    ) -> (Vec<Lesson>, Vec<Vec<f32>>) {
         let (mut lessons, mut ends) = (Vec::new(), Vec::new());
         self.with_limb(|limb| {
             for motion in &examples.motions {
@@ -198,8 +208,7 @@ impl<'a> Workshop<'a> {
         });
         lessons.shuffle(random);
         ends.shuffle(random);
-        let held_out = ends.split_off(ends.len() - ends.len() / HELD_OUT);
-        (lessons, ends, held_out)
+        (lessons, ends)
     }
 
     /// A lesson from each of `ends`: to an anchor, or to one of `others`.
@@ -279,9 +288,9 @@ impl<'a> Workshop<'a> {
     /// Indexes a limb, and tests it.
     pub(super) fn finish(&self, graph: Graph, frames: Vec<Frame>, held_out: Vec<Vec<f32>>) -> Limb {
         let (joints, levers) = (self.joints.to_vec(), self.levers.clone());
-        let stored = StoredLimb { joints, levers, graph, frames, acceptance: Default::default() };
+        let stored = StoredLimb { joints, levers, held_out, graph, frames, acceptance: Default::default() };
         let mut limb = Limb::new(stored, self.options.hyperplanes);
-        limb.stored.acceptance = self.accept(&limb, held_out);
+        limb.stored.acceptance = self.accept(&limb);
         limb
     }
 }

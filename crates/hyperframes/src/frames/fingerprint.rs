@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FrameError, Site};
 use crate::exact::{Core, Solid};
-use crate::{Geometry, Object, RobotModel, Shape};
+use crate::{Geometry, Object, RobotModel, Scene, Shape};
 
 /// Measures that differ by less than this, or by this share of their size, are the same.
 const TOLERANCE: f64 = 1e-7;
@@ -72,18 +72,8 @@ impl Fingerprint {
             setup.push(Entry::new(link.name(), measures));
         }
         setup.sort_by(|a, b| a.name.cmp(&b.name));
-        let widest = robot.bodies.iter().map(|body| body.margin).fold(0.0, f64::max);
-        let object = |(index, Object { name, shape, pose, margin }): (usize, &Object<Geometry>)| {
-            let mut measures = of_geometry(shape);
-            measures.extend(of_pose(pose).chain([margin.unwrap_or(-1.0)]));
-            let (low, high) = scene.obstacles[index].world_box(&scene.solids[index]);
-            let beyond = margin.unwrap_or(0.0).max(widest) as f32;
-            let corners = [(low, -beyond), (high, beyond)].map(|(at, by)| [at.x + by, at.y + by, at.z + by]);
-            let names = [std::slice::from_ref(name), scene.touch(index)].concat();
-            (Entry::new(&names.join("\n"), measures), corners)
-        };
         let (joints, links) = identity(robot);
-        Self { joints, links, setup, objects: scene.objects().iter().enumerate().map(object).collect() }
+        Self { joints, links, setup, objects: objects(robot, scene) }
     }
 
     pub(super) fn joint_names(&self) -> impl Iterator<Item = &str> {
@@ -128,6 +118,32 @@ impl Fingerprint {
             arrived: arrived.into_iter().map(|object| object.0).collect(),
         }
     }
+}
+
+impl Site<'_> {
+    /// Bytes that tell this cell from others, for keeping a library for each.
+    pub fn key(self) -> Vec<u8> {
+        postcard::to_stdvec(&Fingerprint::of(self)).expect("every sequence knows its length")
+    }
+
+    /// As [`Self::key`] but far quicker, for cells that are known to have the same robot.
+    pub fn scene_key(self) -> Vec<u8> {
+        postcard::to_stdvec(&objects(self.robot, self.scene)).expect("every sequence knows its length")
+    }
+}
+
+fn objects(robot: &RobotModel, scene: &Scene) -> Vec<(Entry, [[f32; 3]; 2])> {
+    let widest = robot.bodies.iter().map(|body| body.margin).fold(0.0, f64::max);
+    let object = |(index, Object { name, shape, pose, margin }): (usize, &Object<Geometry>)| {
+        let mut measures = of_geometry(shape);
+        measures.extend(of_pose(pose).chain([margin.unwrap_or(-1.0)]));
+        let (low, high) = scene.obstacles[index].world_box(&scene.solids[index]);
+        let beyond = margin.unwrap_or(0.0).max(widest) as f32;
+        let corners = [(low, -beyond), (high, beyond)].map(|(at, by)| [at.x + by, at.y + by, at.z + by]);
+        let names = [std::slice::from_ref(name), scene.touch(index)].concat();
+        (Entry::new(&names.join("\n"), measures), corners)
+    };
+    scene.objects().iter().enumerate().map(object).collect()
 }
 
 /// The planned joints as the URDF gives them, and the links' solids by the links' names.

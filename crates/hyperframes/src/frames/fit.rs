@@ -152,6 +152,13 @@ impl Fitter<'_, '_, '_> {
         self.limb.each_free()
     }
 
+    /// A frame's boxes in joint space and in the world.
+    pub(super) fn boxes(&mut self, centre: &[f32], radius: f32) -> ([Vec<f32>; 2], [[f32; 3]; 2]) {
+        let corners = [-radius, radius].map(|by| self.moved(centre, &DVector::repeat(centre.len(), by)));
+        place(self.limb, centre, centre, 0.0, 0.0);
+        (corners, self.limb.workspace_box(radius))
+    }
+
     /// The widest frame at a contact whose residual is within the tolerance, or else the narrowest.
     pub(super) fn fit(
         &mut self,
@@ -178,11 +185,9 @@ impl Fitter<'_, '_, '_> {
             let residual = normal.dot(&(&scatter * &normal)).max(0.0).sqrt();
             if residual <= self.tolerance() || halvings == MOST_HALVINGS {
                 let centre = self.moved(&contact.state, &(&normal * mean.dot(&normal)));
-                let side = |sign: f32| self.moved(&centre, &DVector::repeat(centre.len(), sign * radius));
-                let joint_box = [side(-1.0), side(1.0)];
-                place(self.limb, &centre, &centre, 0.0, 0.0);
+                let (joint_box, workspace_box) = self.boxes(&centre, radius);
                 let frame = Frame {
-                    workspace_box: self.limb.workspace_box(radius),
+                    workspace_box,
                     joint_box,
                     axes: axes_across(&scatter, &normal),
                     normal: normal.as_slice().to_vec(),

@@ -54,6 +54,8 @@ pub struct Limb {
 struct StoredLimb {
     joints: Vec<usize>,
     levers: Vec<f32>,
+    /// Likely ends that no lesson was given. The build and every update are tested on the same ones.
+    held_out: Vec<Vec<f32>>,
     graph: Graph,
     frames: Vec<Frame>,
     acceptance: Acceptance,

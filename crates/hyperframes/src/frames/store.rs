@@ -1,7 +1,7 @@
 //! The library's file: a header with the format version and a checksum, and then the body in postcard's encoding.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::{Fingerprint, Frame, FrameLibrary, FrameOptions, Limb, StoredLimb};
@@ -22,6 +22,11 @@ pub enum FrameError {
     /// An option, a range or an example cannot be used.
     #[error("{0}")]
     Options(String),
+    /// A build found nowhere to put a node.
+    #[error(
+        "the robot collides in every state that was tried: check the scene, the margins and any fixed joint"
+    )]
+    NoRoom,
     /// The file cannot be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -123,9 +128,14 @@ impl FrameLibrary {
     /// Reads a file that [`Self::save`] wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FrameError> {
         let _span = tracing::info_span!("load frames").entered();
-        match fs::metadata(&path)? {
-            metadata if !metadata.is_file() => Err(FrameError::NotALibrary),
-            metadata if metadata.len() > MOST_BYTES => Err(FrameError::TooLarge(metadata.len())),
+        let (metadata, mut head) = (fs::metadata(&path)?, Vec::new());
+        // Another kind of file, such as a large scan, is refused by its first bytes.
+        if metadata.is_file() {
+            File::open(&path)?.take(MAGIC.len() as u64).read_to_end(&mut head)?;
+        }
+        match metadata.len() {
+            _ if head != MAGIC => Err(FrameError::NotALibrary),
+            length if length > MOST_BYTES => Err(FrameError::TooLarge(length)),
             _ => Self::from_bytes(&fs::read(path)?),
         }
     }
@@ -153,6 +163,7 @@ impl StoredLimb {
             graph.edges.iter().flat_map(|edge| edge.nodes).all(|node| (node as usize) < nodes),
             "an edge",
         )?;
+        require(self.held_out.iter().all(is_state), "an end to test with")?;
         require(self.frames.iter().all(is_frame), "a frame")?;
         let regions = &self.acceptance.limit_regions;
         require(regions.iter().all(|region| self.joints.contains(&region.joint)), "the acceptance report")

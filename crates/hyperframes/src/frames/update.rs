@@ -96,7 +96,7 @@ impl Workshop<'_> {
         let count =
             ((share * self.options.lessons as f32) as usize).max(FIRST_ROUND).min(self.options.lessons);
 
-        let (mut lessons, mut ends, held_out) = self.sort_out(examples, random);
+        let (mut lessons, mut ends) = self.sort_out(examples, random);
         lessons.retain(|lesson| lesson.ends.iter().any(|end| !graph.anchors.contains(end)));
         lessons.truncate(self.options.lessons);
         graph.anchors.extend(lessons.iter().flat_map(|lesson| lesson.ends.clone()));
@@ -124,7 +124,7 @@ impl Workshop<'_> {
         let room = self.options.frames.saturating_sub(frames.len());
         frames.extend(self.frames_around(&origins, room.min((share * self.options.frames as f32) as usize)));
         progress(1.0);
-        self.finish(graph, frames, held_out)
+        self.finish(graph, frames, old.stored.held_out.clone())
     }
 
     /// The graph without what is now blocked, and the nodes that are left with fewer edges.
@@ -133,13 +133,7 @@ impl Workshop<'_> {
         let scene = if difference.in_setup { self.site.scene } else { arrived };
         let against = Workshop::new(Site { scene, ..self.site }, self.options, self.index, self.joints);
         let narrowed = (!difference.in_setup).then(|| Focus::Scene(self.site.robot.branch_of(self.joints)));
-        let is_in_range = |state: &[f32]| {
-            let ranges = self.space.lower.iter().zip(&self.space.upper);
-            state
-                .iter()
-                .zip(ranges)
-                .all(|(value, (lower, upper))| (lower - 1e-5..=upper + 1e-5).contains(value))
-        };
+        let is_in_range = |state: &[f32]| self.is_in_range(state);
         let is_crowded = old.nodes().len() > MOST_NODES_PER_LESSON * self.options.lessons;
         let is_surplus = |node: u32| is_crowded && node.is_multiple_of(THINNING);
         let edges = against.each(old.edges(), |limb, _, edge| {
@@ -191,7 +185,13 @@ impl Workshop<'_> {
         }
         let frames = self.each(old.frames(), |limb, index, frame| {
             if !is_redone[index] {
-                return Some(frame.clone());
+                let mut frame = frame.clone();
+                // The limb may stand elsewhere or hold more, and later updates go by these boxes.
+                if difference.in_setup {
+                    (frame.joint_box, frame.workspace_box) =
+                        self.fitter(limb).boxes(&frame.centre, frame.radius);
+                }
+                return Some(frame);
             }
             let (fitter, random) = (&mut self.fitter(limb), &mut self.random(Stream::Refit, index));
             let from = fitter.moved(&frame.centre, &above(frame));

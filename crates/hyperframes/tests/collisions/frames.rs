@@ -20,6 +20,10 @@ fn at(x: f64, y: f64) -> Pose<f64> {
 
 /// Two arms of two links, `apart` metres from each other.
 fn arms(forearm: f64, apart: f64, margin: f64) -> RobotModel {
+    arms_with(forearm, apart, margin, &TreeOptions::default())
+}
+
+fn arms_with(forearm: f64, apart: f64, margin: f64, options: &TreeOptions) -> RobotModel {
     let arm = |name: &str, x: f64| {
         format!(
             r#"<link name="{name}_upper"/><link name="{name}_fore"/>
@@ -31,7 +35,7 @@ fn arms(forearm: f64, apart: f64, margin: f64) -> RobotModel {
     };
     let urdf =
         format!(r#"<robot name="pair"><link name="base"/>{}{}</robot>"#, arm("a", 0.0), arm("b", -apart));
-    let tree = Tree::new(&Model::from_urdf(&urdf).unwrap(), &TreeOptions::default()).unwrap();
+    let tree = Tree::new(&Model::from_urdf(&urdf).unwrap(), options).unwrap();
     let link = |(name, length): (&str, f64)| Link {
         name: name.into(),
         solids: vec![(Shape::Box { lengths: [length, 0.04, 0.04] }, at(length / 2.0, 0.0))],
@@ -221,6 +225,44 @@ fn a_wider_margin_is_a_change_of_the_robot_and_not_another_robot() {
 }
 
 #[test]
+fn the_boxes_of_frames_that_are_kept_follow_the_base() {
+    let base = nalgebra::Isometry3::translation(0.0, 5.0, 0.0);
+    let (robot, scene) =
+        (arms_with(0.5, 3.0, 0.005, &TreeOptions { base, ..Default::default() }), posts(&[(0.85, 5.0)]));
+    let updated = LIBRARY.update(site(&robot, &scene), &Examples::default(), &|_| {}).unwrap();
+    let (before, after) = (LIBRARY.limbs()[0].frames(), updated.limbs()[0].frames());
+    assert!(after.iter().filter(|frame| before.iter().any(|old| old.centre == frame.centre)).count() > 30);
+    assert!(after.iter().all(|frame| (frame.workspace_box[0][1]..frame.workspace_box[1][1]).contains(&5.0)));
+}
+
+#[test]
+fn an_update_is_tested_on_the_ends_that_the_build_held_out() {
+    // A post beside the shoulder cuts off a part of the first arm's space, and some ends with it.
+    let (cut, open) = (posts(&[(0.85, 0.0), (-0.1, 0.35)]), posts(&[(0.85, 0.0)]));
+    let ends = (0..640)
+        .map(|step| (0, vec![if step % 2 == 0 { -2.0 } else { 2.6 }, 1e-3 * f64::from(step), 0.0, 0.0]));
+    let examples = Examples { motions: vec![ENDS.map(Vec::from)], ends: ends.collect() };
+    let library = FrameLibrary::build(site(&ROBOT, &open), &examples, &options(), &|_| {}).unwrap();
+    let in_sight = |library: &FrameLibrary| library.limbs()[0].acceptance().ends_in_sight;
+    assert!(in_sight(&library) == 1.0 && library.limbs()[0].acceptance().is_accepted());
+    let library = FrameLibrary::from_bytes(&library.to_bytes()).unwrap();
+    let easy = Examples { ends: vec![(0, vec![-2.0, 0.0, 0.0, 0.0]); 32], ..Default::default() };
+    let updated = library.update(site(&ROBOT, &cut), &easy, &|_| {}).unwrap();
+    assert!((0.2..0.8).contains(&in_sight(&updated)), "{}", in_sight(&updated));
+    assert!(!updated.limbs()[0].acceptance().is_accepted());
+}
+
+#[test]
+fn a_cell_with_no_room_is_refused_and_a_limb_with_none_falls_short() {
+    let (first, both) = (posts(&[(0.0, 0.0)]), posts(&[(0.0, 0.0), (-3.0, 0.0)]));
+    let refusal = FrameLibrary::build(site(&ROBOT, &both), &Examples::default(), &options(), &|_| {});
+    assert!(matches!(refusal, Err(FrameError::NoRoom)));
+    let library = build(&ROBOT, &first, &options());
+    let covered: Vec<_> = library.limbs().iter().map(|limb| limb.acceptance().is_covered()).collect();
+    assert_eq!(covered, [false, true]);
+}
+
+#[test]
 fn a_fixed_joint_is_held_throughout_the_graph() {
     let scene = posts(&[(0.85, 0.0)]);
     let library = build(&ROBOT, &scene, &FrameOptions { fixed_joint: Some((1, 2.0)), ..options() });
@@ -257,6 +299,9 @@ fn a_file_is_read_back_as_it_was_and_damage_is_named() {
     assert!(FrameLibrary::load(&path).unwrap().to_bytes() == bytes);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     assert!(LIBRARY.save(folder.path()).is_err());
+    let scan = folder.path().join("scan.pcd");
+    std::fs::File::create(&scan).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert!(matches!(FrameLibrary::load(&scan), Err(FrameError::NotALibrary)));
 
     let changed = |index: usize| {
         let mut bytes = bytes.clone();

@@ -1,35 +1,55 @@
 //! Frame libraries for task files.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use tasks::Record;
 
-use super::batch::lock;
+use super::cache::{Cache, on_own_pool};
 use super::{Runner, Work, invalid, invalid_at, request};
-use crate::{Cell, Failure, FrameLibrary, Goal, Request, Robot, Step};
+use crate::{Cell, Failure, FrameLibrary, Goal, Reach, Request, Robot, Step};
 
 /// A file's tasks are hints up to this many. More would not fit in a library's lessons.
 const MOST_HINTS: usize = 10_000;
+/// How many cells' libraries are kept. Each has some megabytes.
+const MOST_CELLS: usize = 16;
 
-/// The robot that was last found to be a library's own, so that a batch compares them once.
-#[derive(Default)]
-pub(super) struct Approved(Mutex<Option<Arc<Robot>>>);
+/// A robot that is equal only to itself.
+#[derive(Clone)]
+struct Same(Arc<Robot>);
 
-impl Approved {
-    /// Gives a task's cell the library as it is, whatever the task's scene, margins and held objects.
-    pub(super) fn lend(
-        &self,
-        library: &Arc<FrameLibrary>,
-        robot: &Arc<Robot>,
-        cell: &mut Cell,
-    ) -> Result<(), Failure> {
-        if !lock(&self.0).as_ref().is_some_and(|known| Arc::ptr_eq(known, robot)) {
-            library.check_robot(&robot.model)?;
-            *lock(&self.0) = Some(robot.clone());
-        }
-        cell.frames = Some(library.clone());
-        Ok(())
+impl PartialEq for Same {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+type Lent = Result<Arc<FrameLibrary>, Failure>;
+
+/// A run's library as it is for each cell. Each is updated from the one that was given, so no task's routes
+/// depend on the tasks before it.
+pub(super) struct Libraries {
+    cells: Cache<(Same, Vec<u8>), Lent>,
+    on_update: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Libraries {
+    pub(super) fn new(on_update: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { cells: Cache::with_capacity(MOST_CELLS), on_update: Box::new(on_update) }
+    }
+
+    /// The library for a cell that was made from the `loaded` robot.
+    pub(super) fn for_cell(&self, given: &Arc<FrameLibrary>, loaded: &Arc<Robot>, cell: &Cell) -> Lent {
+        self.cells.get(&(Same(loaded.clone()), cell.frames_key(loaded)), || {
+            given.check_robot(&cell.robot.model)?;
+            // An update can be refused, as when a fixed joint is now out of range. The task is still answered.
+            let updated = on_own_pool(|| cell.update_frames(given.clone(), &[], |_| {}));
+            let library = updated.unwrap_or_else(|_| given.clone());
+            if !Arc::ptr_eq(&library, given) {
+                (self.on_update)();
+            }
+            Ok(library)
+        })
     }
 }
 
@@ -46,8 +66,9 @@ fn hints(work: Work) -> Vec<Request> {
     };
     let hint = |step| {
         let Step::Move(request) = step else { return None };
-        let goals = request.goals.into_iter().map(|goal| Goal::from(goal.reach)).collect();
-        Some(Request { start: start.clone(), goals, ..Request::default() })
+        let goals: Vec<_> = request.goals.into_iter().map(|goal| Goal::from(goal.reach)).collect();
+        let has_end = goals.iter().all(|goal| goal.reach != Reach::Stop);
+        has_end.then(|| Request { start: start.clone(), goals, ..Request::default() })
     };
     moves.into_iter().filter_map(hint).collect()
 }
@@ -65,25 +86,17 @@ impl Runner {
                     moves.then(|| request::plan(task, &inputs.robot, inputs.running.as_ref())).transpose()
                 })
                 .map_err(invalid_at(record.origin()))?;
-            if !first.get_or_insert_with(|| cell.clone()).robot.joint_names().eq(cell.robot.joint_names()) {
+            let known = first.get_or_insert_with(|| cell.clone());
+            if !known.robot.joint_names().eq(cell.robot.joint_names()) {
                 return Err(invalid_at(record.origin())(
                     "its robot plans other joints than the first task's",
                 ));
             }
-            all.extend(work.into_iter().flat_map(hints));
+            for hint in work.into_iter().flat_map(hints) {
+                known.check_hint(&hint).map_err(invalid_at(record.origin()))?;
+                all.push(hint);
+            }
         }
         Ok((first.ok_or_else(|| invalid("there is no task"))?, all))
-    }
-
-    /// A library brought up to date with a task's cell. If the task cannot be read, or is for another
-    /// robot, it is the library as it was, and answering the task will say why.
-    pub fn frames_for(
-        &self,
-        library: Arc<FrameLibrary>,
-        record: &Record,
-        progress: impl Fn(f32) + Sync,
-    ) -> Arc<FrameLibrary> {
-        let cell = record.parse().map_err(invalid).and_then(|task| self.prepare(task, |_, _| Ok(())));
-        cell.and_then(|(cell, ())| cell.update_frames(library.clone(), &[], progress)).unwrap_or(library)
     }
 }

@@ -12,7 +12,7 @@ use tasks::{ChoiceSpec, MotionRequest, Record, RobotState, Robots, SceneSpec, So
 use super::adapt::{self, Taught};
 use super::cache::{Cache, on_own_pool};
 use super::cloud::Seen;
-use super::frames::Approved;
+use super::frames::Libraries;
 use super::moveit::{self, Adjustments, Frames};
 use super::numbering::Numbering;
 use super::robot::RobotFiles;
@@ -36,7 +36,7 @@ pub struct Overrides {
     pub timeout: Option<Duration>,
     /// Each of its keys replaces that of `pareto.choose`.
     pub choose: ChoiceSpec,
-    /// The library that every task plans with, as it is. A task for another robot is refused.
+    /// The library that every task plans with, updated for its cell. A task for another robot is refused.
     pub frames: Option<Arc<FrameLibrary>>,
 }
 
@@ -52,7 +52,7 @@ pub struct Runner {
     shapes: Shapes,
     pub(super) workcell: Option<Arc<Workcell>>,
     running: Option<Recording>,
-    approved: Approved,
+    libraries: Libraries,
 }
 
 /// What a task names, read and prepared. Its robot is kept even if its scene is refused.
@@ -92,7 +92,7 @@ impl Runner {
             shapes: Shapes::new(),
             workcell: None,
             running: None,
-            approved: Approved::default(),
+            libraries: Libraries::new(|| {}),
         }
     }
 
@@ -101,9 +101,13 @@ impl Runner {
         Self { on_input: Box::new(listener), ..self }
     }
 
-    /// Sets [`Overrides::frames`].
-    pub fn with_frames(mut self, library: Arc<FrameLibrary>) -> Self {
-        (self.overrides.frames, self.approved) = (Some(library), Approved::default());
+    /// Sets [`Overrides::frames`]. `on_update` is called whenever the library has been updated for a task's cell.
+    pub fn with_frames(
+        mut self,
+        library: Arc<FrameLibrary>,
+        on_update: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        (self.overrides.frames, self.libraries) = (Some(library), Libraries::new(on_update));
         self
     }
 
@@ -153,7 +157,11 @@ impl Runner {
         let outcome = inputs.and_then(|inputs| {
             let mut cell = self.cell(&mut task, &inputs, &mut began, &mut notes)?;
             if let Some(library) = &self.overrides.frames {
-                self.approved.lend(library, &inputs.robot.robot, cell.to_mut())?;
+                // Like preparing a robot, this is shared between tasks, and is no part of their solving.
+                let paused = Instant::now();
+                let library = self.libraries.for_cell(library, &inputs.robot.robot, &cell);
+                began = began.map(|began| began + paused.elapsed());
+                cell.to_mut().frames = Some(library?);
             }
             Ok(solve(&task, &inputs, &cell)?.with_notes(std::mem::take(&mut notes)))
         });

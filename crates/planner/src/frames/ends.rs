@@ -61,11 +61,12 @@ fn jitter(random: &mut impl Rng) -> Vector3<f64> {
 }
 
 impl Cell {
-    /// States, each with the index of the limb that it is for.
-    pub(super) fn likely_ends(&self, places: &Places) -> Vec<(usize, Vec<f64>)> {
+    /// States, each with the index of the limb that it is for. `progress` is told the share that is done.
+    pub(super) fn likely_ends(&self, places: &Places, progress: impl Fn(f32)) -> Vec<(usize, Vec<f64>)> {
         let _span = tracing::info_span!("likely ends").entered();
         let (marks, mut ends) = (self.marks(places), Vec::new());
-        for (limb, joints) in self.robot.model.limbs().iter().enumerate() {
+        let limbs = self.robot.model.limbs();
+        for (limb, joints) in limbs.iter().enumerate() {
             let Some(tip) = tip(&self.robot, joints) else { continue };
             let whole = |anchor: &Vec<f32>| {
                 let mut q = middle(&self.robot);
@@ -88,6 +89,8 @@ impl Cell {
                 if found.len() >= places.count {
                     break;
                 }
+                let share = (found.len() as f32 / places.count as f32).max(wave as f32 / tasks as f32);
+                progress((limb as f32 + share) / limbs.len() as f32);
             }
             ends.extend(found.into_iter().map(|end| (limb, end)));
         }

@@ -14,6 +14,8 @@ use ends::Places;
 const ENDS_PER_POSE: usize = 4;
 /// An update looks for this share of a build's likely ends.
 const UPDATE_SHARE: f64 = 0.03;
+/// The share of the progress bar for finding the likely ends.
+const ENDS_SHARE: f32 = 0.25;
 
 impl From<FrameError> for Failure {
     fn from(error: FrameError) -> Self {
@@ -38,6 +40,11 @@ fn ranges(robot: &Robot) -> Vec<(f64, f64)> {
     (0..robot.dof()).map(range).collect()
 }
 
+/// The progress of the whole, for that of the work which follows the likely ends.
+fn after_ends(share: f32) -> f32 {
+    ENDS_SHARE + (1.0 - ENDS_SHARE) * share
+}
+
 impl Cell {
     /// Builds a frame library for this cell, on rayon's threads. `hints` are examples of the requests to come,
     /// and there may be none. `progress` is told the share of the work that is done.
@@ -57,8 +64,9 @@ impl Cell {
             count: options.lessons,
             seed: options.seed,
         };
-        let examples = Examples { ends: self.likely_ends(&places), motions };
-        Ok(FrameLibrary::build(self.site(&ranges(&self.robot)), &examples, options, &progress)?)
+        let ends = self.likely_ends(&places, |share| progress(ENDS_SHARE * share));
+        let (examples, ranges) = (Examples { ends, motions }, ranges(&self.robot));
+        Ok(FrameLibrary::build(self.site(&ranges), &examples, options, &|share| progress(after_ends(share)))?)
     }
 
     /// A library that was built for this robot, brought up to date with this cell and any new `hints`.
@@ -80,8 +88,9 @@ impl Cell {
         let count = (share * options.lessons as f64).ceil() as usize;
         let places =
             Places { motions: &motions, earlier: Some(&library), boxes: &boxes, count, seed: options.seed };
-        let examples = Examples { ends: self.likely_ends(&places), motions };
-        Ok(Arc::new(library.update(self.site(&ranges), &examples, &progress)?))
+        let ends = self.likely_ends(&places, |share| progress(ENDS_SHARE * share));
+        let examples = Examples { ends, motions };
+        Ok(Arc::new(library.update(self.site(&ranges), &examples, &|share| progress(after_ends(share)))?))
     }
 
     /// This cell, planning with a library. One for another robot is refused, and one for another scene is
@@ -97,6 +106,16 @@ impl Cell {
     /// The library that it plans with.
     pub fn frames(&self) -> Option<&Arc<FrameLibrary>> {
         self.frames.as_ref()
+    }
+
+    /// Tells apart the cells that are made from one `loaded` robot.
+    pub(crate) fn frames_key(&self, loaded: &Arc<Robot>) -> Vec<u8> {
+        let ranges = ranges(&self.robot);
+        if Arc::ptr_eq(&self.robot, loaded) {
+            self.site(&ranges).scene_key()
+        } else {
+            self.site(&ranges).key()
+        }
     }
 
     fn site<'a>(&'a self, ranges: &'a [(f64, f64)]) -> Site<'a> {

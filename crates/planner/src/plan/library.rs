@@ -10,6 +10,11 @@ use crate::frames::whole_turns;
 use crate::{Cell, Failure, Request};
 
 impl Cell {
+    /// Refuses what [`Self::example_motions`] would, without its work.
+    pub(crate) fn check_hint(&self, request: &Request) -> Result<(), Failure> {
+        Job::new(self, &self.robot, request, false)?.check_goals(request).map(drop)
+    }
+
     /// A request's start, and up to `most` of the joint values that it could end at.
     pub(crate) fn example_motions(
         &self,

@@ -3,13 +3,14 @@
 use std::f64::consts::TAU;
 use std::sync::{Arc, LazyLock};
 
-use planner::nalgebra::Isometry3;
+use planner::nalgebra::{DVector, Isometry3, UnitQuaternion};
 use planner::{Cell, FrameLibrary, FrameOptions, Held, Request, Robot, Shape};
 
 use crate::common::*;
 
 fn reach(y: f64) -> Request {
-    let pose = Isometry3::new([0.65, y, 0.38].into(), [0.0, TAU / 4.0, 0.0].into());
+    let along_x = UnitQuaternion::from_euler_angles(TAU / 2.0, -TAU / 4.0, 0.0);
+    let pose = Isometry3::from_parts([0.75, y, 0.42].into(), along_x);
     Request::new(READY.to_vec(), planner::PoseGoal::pose(pose))
 }
 
@@ -34,7 +35,7 @@ fn paths_trajectories_and_pose_goals_all_take_the_librarys_routes() {
     let (plain, cell) = (shelf(), shelf().with_frames(LIBRARY.clone()).unwrap());
     assert!(Arc::ptr_eq(cell.frames().unwrap(), &LIBRARY), "there is nothing to update");
     let (mut other_paths, mut other_motions) = (0, 0);
-    for request in detours(&plain, 8).into_iter().chain([reach(0.0), reach(0.1)]) {
+    for request in detours(&plain, 8).into_iter().chain([reach(-0.15), reach(0.15)]) {
         let (path, plan) = (cell.plan_path(&request).unwrap(), cell.plan(&request).unwrap());
         assert_safe(&plain, &plan.motion);
         assert_eq!(cell.plan_path(&request).unwrap(), path);
@@ -45,15 +46,24 @@ fn paths_trajectories_and_pose_goals_all_take_the_librarys_routes() {
 }
 
 #[test]
-fn seeds_change_a_route_less_than_they_do_from_scratch() {
-    let requests = detours(&shelf(), 10);
+fn seeds_change_a_route_far_less_than_they_do_from_scratch() {
+    // Into the shelf, which is what the library was given hints of.
+    let inside = shelf().plan_path(&reach(0.2)).unwrap().motion.waypoints().last().unwrap().clone();
+    let requests: Vec<_> =
+        free_states(&shelf(), 1).map(|start| Request::new(start, inside.clone())).take(40).collect();
+    // Routes round different sides of an obstacle can be as long as each other, so their middles are compared.
     let spread = |cell: &Cell| {
-        let length = |request: &Request, seed| {
-            cell.plan_path(&Request { seed, ..request.clone() }).unwrap().motion.length()
+        let middle = |request: &Request, seed| {
+            let path = cell.plan_path(&Request { seed, ..request.clone() }).unwrap().motion;
+            let corners: Vec<_> = path.waypoints().iter().map(|q| DVector::from_column_slice(q)).collect();
+            let weighted =
+                corners.windows(2).map(|pair| (&pair[0] + &pair[1]) * (&pair[1] - &pair[0]).norm());
+            weighted.sum::<DVector<f64>>() / (2.0 * path.length())
         };
-        requests.iter().map(|request| (length(request, 1) - length(request, 2)).abs()).sum::<f64>()
+        requests.iter().map(|request| (middle(request, 1) - middle(request, 2)).norm()).sum::<f64>()
     };
-    assert!(spread(&shelf().with_frames(LIBRARY.clone()).unwrap()) < spread(&shelf()));
+    let (with, without) = (spread(&shelf().with_frames(LIBRARY.clone()).unwrap()), spread(&shelf()));
+    assert!(with < without / 3.0, "{with} against {without}");
 }
 
 #[test]
@@ -90,4 +100,5 @@ fn progress_rises_to_one() {
     shelf().build_frames(&[], &small(), |share| shares.lock().unwrap().push(share)).unwrap();
     let shares = shares.into_inner().unwrap();
     assert!(shares.len() > 3 && shares.is_sorted() && shares.last() == Some(&1.0));
+    assert!(shares[0] < 0.25, "the search for likely ends shows too");
 }

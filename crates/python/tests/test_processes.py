@@ -161,6 +161,14 @@ def long_search(slider: Path) -> Callable[[], object]:
     return lambda: cell.plan([-0.5, 0], np.linspace([0.5, -1], [0.5, 1], 50))
 
 
+@pytest.fixture
+def ctrl_c() -> Iterator[None]:
+    """A shell's background jobs ignore Ctrl-C, and Python then installs no handler for it."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
 @contextmanager
 def alarms(handler: Callable[[], None]) -> Iterator[None]:
     """Calls `handler` whenever Python looks for signals, as it does for Ctrl-C."""
@@ -174,6 +182,7 @@ def alarms(handler: Callable[[], None]) -> Iterator[None]:
 
 
 @needs_posix
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_reaches_the_inside_of_a_job(long_search: Callable[[], object]) -> None:
     # Signals that wait for a call's end are handled once, so a third handling is within the call.
     looks = iter(range(10**6))
@@ -187,6 +196,7 @@ def test_ctrl_c_reaches_the_inside_of_a_job(long_search: Callable[[], object]) -
 
 
 @needs_posix
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_ends_a_batch_that_would_take_hours(slider: Path) -> None:
     cell = Cell(slider, [{"name": "wall", "box": [0.1, 9, 9]}], limits={"acceleration": 2})
     tasks = [_core.Task({"start": [-0.5, 0], "goal": {"joints": [0.5, 0]}})] * 100_000

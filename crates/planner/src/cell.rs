@@ -35,6 +35,7 @@ impl Cell {
     }
 
     /// Scratch space for collision queries in this cell.
+    #[doc(hidden)]
     pub fn checker(&self) -> Checker<'_> {
         Checker::new(&self.robot.model, &self.scene)
     }

@@ -24,8 +24,10 @@ pub struct Evidence {
     /// The first few hundred distinct poses that were asked for.
     pub goals: Vec<PoseGoal>,
     /// The path that `follow` was given.
+    #[doc(hidden)]
     pub path: Option<ProcessPath>,
     /// The motion that `check` was given, in the cells that it was judged in.
+    #[doc(hidden)]
     pub checked: Option<Playback>,
     /// In a program: the cell that the steps so far have left.
     pub(crate) stage: Option<Arc<Cell>>,
@@ -37,6 +39,7 @@ pub struct Evidence {
 
 /// Where a job failed.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Place {
     /// A value for each planned joint.
     pub joints: Vec<f64>,

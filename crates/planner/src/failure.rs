@@ -25,6 +25,14 @@ impl Failure {
     }
 }
 
+pub(crate) fn invalid(reason: impl ToString) -> Failure {
+    Failure::Invalid(reason.to_string())
+}
+
+pub(crate) fn unsolved(reason: impl ToString) -> Failure {
+    Failure::NoSolution(reason.to_string())
+}
+
 impl From<hyperframes::Error> for Failure {
     fn from(error: hyperframes::Error) -> Self {
         Self::Invalid(error.to_string())

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
 mod adapt;
+mod admit;
 mod cell;
 mod certificate;
 mod check;
+mod deadline;
 mod edit;
 mod evidence;
 mod failure;
@@ -12,9 +14,12 @@ mod follow;
 mod frames;
 mod gpu;
 mod ik;
+mod integrals;
 mod interrupt;
+mod joints;
 mod limits;
 mod optimise;
+mod pace;
 mod pareto;
 mod plan;
 mod playback;
@@ -24,6 +29,7 @@ mod query;
 mod request;
 mod robot;
 mod state;
+mod stencil;
 mod terms;
 mod tool;
 
@@ -38,12 +44,14 @@ pub use controller;
 pub use curves::BSpline;
 pub use evidence::{Evidence, Place};
 pub use failure::Failure;
-pub use follow::{Aim, FollowRequest, Followed, Iterate, Kind as TrackKind, Rounding, WarmStart};
+#[doc(hidden)]
+pub use follow::TrackKind;
+pub use follow::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 pub use hyperframes::frames::{
     Acceptance, Edge, Frame, FrameError, FrameLibrary, FrameOptions, Hyperplanes, Limb, LimitRegion, Normals,
 };
 pub use hyperframes::{Held, Link, Mesh, Object, Pose, Scene, Shape};
-pub use ik::{IkProblem, IkSolutions};
+pub use ik::{IkProblem, IkRequest, IkSolutions};
 pub use interrupt::interruptible;
 pub use limits::Limits;
 pub use nalgebra;
@@ -51,10 +59,12 @@ pub use pareto::{
     Choice, Encoding, Front, FrontMember, ParetoProblem, ParetoRequest, Preference, SavedMember, Waypoint,
 };
 pub use plan::{Plan, RejectedGoal, TrajectoryProblem};
+// Only `report` needs these, and they may change.
+#[doc(hidden)]
 pub use playback::{Gap, Moment, PathError, Playback, ProcessPath};
 pub use problem;
 pub use program::{Cycle, Event, Program, Step};
 pub use query::NearPair;
-pub use request::{Goal, IkRequest, Keep, PoseGoal, Reach, Request, Seeding};
+pub use request::{Goal, Keep, PoseGoal, Reach, Request, Seeding};
 pub use robot::{Member, Robot, RobotParts};
 pub use state::State;

@@ -44,6 +44,10 @@ impl Limits {
         problem::Bounds { lower: &self.lower, upper: &self.upper }
     }
 
+    pub(crate) fn is_in_range(&self, q: &[f64]) -> bool {
+        (0..q.len()).all(|joint| (self.lower[joint]..=self.upper[joint]).contains(&q[joint]))
+    }
+
     pub(crate) fn has_effort(&self) -> bool {
         self.effort.iter().any(|effort| effort.is_finite())
     }
@@ -141,4 +145,12 @@ pub(crate) fn check_values(tree: &Tree, what: &str, q: &[f64]) -> Result<(), Fai
         ))),
         None => Ok(()),
     }
+}
+
+/// Checks an outside optimizer's answer to a problem of `count` variables.
+pub(crate) fn check_variables(x: &[f64], count: usize) -> Result<(), Failure> {
+    if x.len() == count && x.iter().all(|value| value.is_finite()) {
+        return Ok(());
+    }
+    Err(Failure::Invalid("the variables are not finite, or not as many as the first guess's".into()))
 }

@@ -4,7 +4,7 @@ use hyperframes::{Checker, Pair};
 use lanes::Vec3;
 
 use crate::certificate::Curve;
-use crate::follow::{Kind, Process};
+use crate::follow::{Process, TrackKind};
 use crate::{Cell, Certificate, Cycle, Limits, ProvenPath, Trajectory};
 
 /// The first search for the nearest pair looks this far, in metres.
@@ -44,7 +44,7 @@ pub struct Gap {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PathError {
     /// What is held.
-    pub kind: Kind,
+    pub kind: TrackKind,
     /// In metres for the position, and otherwise in radians.
     pub error: f64,
     /// The most that is allowed.
@@ -104,7 +104,7 @@ impl Playback {
     }
 
     /// The index of the stage that holds at a time.
-    pub fn stage_at(&self, time: f64) -> usize {
+    fn stage_at(&self, time: f64) -> usize {
         self.stages[1..].partition_point(|(from, _)| *from <= time)
     }
 

@@ -4,6 +4,7 @@
 //! constraint touches four neighbouring control points, so an iteration is one banded factorisation
 //! with one border. Every constraint may be broken at a price, so there is always a solution.
 
+use crate::joints::dot;
 use curves::Band;
 use lanes::dispatch;
 
@@ -248,9 +249,4 @@ impl Program {
         let multipliers = duals[values.len()..].iter().map(|dual| dual.multiplier);
         Solution { step: x, time, balls: multipliers.zip(vectors).collect() }
     }
-}
-
-#[inline(always)]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

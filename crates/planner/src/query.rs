@@ -18,6 +18,7 @@ const MOST_MISSES: usize = 100_000;
 
 /// Two things that are near each other.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct NearPair {
     /// A link or a held object, and another or an object of the scene.
     pub pair: [String; 2],
@@ -28,6 +29,7 @@ pub struct NearPair {
 /// `states` are row after row, each with a value for every planned joint.
 impl Cell {
     /// Queries on more rows than this are shared among the threads of the current rayon pool.
+    #[doc(hidden)]
     pub const ROWS_PER_THREAD: usize = 256;
 
     /// For each state, whether any two solids touch. Margins and ranges do not count.
@@ -39,12 +41,12 @@ impl Cell {
 
     /// For each state, whether it is within the joints' ranges and keeps every margin.
     pub fn are_valid(&self, states: &[f64]) -> Result<Vec<bool>, Failure> {
-        let (lower, upper) = (&self.robot.limits.lower, &self.robot.limits.upper);
-        let is_in_range =
-            |q: &[f64]| (0..q.len()).all(|joint| (lower[joint]..=upper[joint]).contains(&q[joint]));
         self.for_rows(states, |rows| {
             let clear = self.checker().are_clear(rows, true);
-            rows.chunks(self.robot.dof()).zip(clear).map(|(q, is_clear)| is_clear && is_in_range(q)).collect()
+            rows.chunks(self.robot.dof())
+                .zip(clear)
+                .map(|(q, is_clear)| is_clear && self.robot.limits.is_in_range(q))
+                .collect()
         })
     }
 

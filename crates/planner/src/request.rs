@@ -1,12 +1,12 @@
-//! What the jobs are asked.
+//! What `plan` is asked, and the goals that other jobs take too.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use curves::BSpline;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use crate::State;
-use crate::interrupt::is_interrupted;
+use crate::state::moves;
 
 /// Where a link must be, in the world.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +72,18 @@ pub struct Goal {
     pub cost: f64,
 }
 
+impl Goal {
+    /// Whether it is only a place, with no line, contact or cost.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.approach.or(self.retreat).is_none() && self.touch.is_empty() && self.cost == 0.0
+    }
+}
+
+/// Whether a request's goals ask only for a stop.
+pub(crate) fn is_stop(goals: &[Goal]) -> bool {
+    matches!(goals, [goal] if goal.reach == Reach::Stop)
+}
+
 impl From<Reach> for Goal {
     fn from(reach: Reach) -> Self {
         Self { reach, approach: None, retreat: None, touch: Vec::new(), cost: 0.0 }
@@ -103,6 +115,7 @@ pub struct Keep {
 
 /// Where the optimizer's first guess comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Seeding {
     /// A path found by RRT-Connect.
     #[default]
@@ -166,7 +179,6 @@ impl Request {
 
     /// The first key, if any, that means nothing without timing.
     pub(crate) fn key_that_needs_timing(&self) -> Option<&'static str> {
-        let moves = |rates: &Option<Vec<f64>>| rates.iter().flatten().any(|&rate| rate != 0.0);
         let keys = [
             ("start_velocity", moves(&self.start_velocity)),
             ("start_acceleration", moves(&self.start_acceleration)),
@@ -181,46 +193,5 @@ impl Request {
             ("goal = \"stop\"", self.goals.iter().any(|goal| goal.reach == Reach::Stop)),
         ];
         keys.into_iter().find(|&(_, is_given)| is_given).map(|(key, _)| key)
-    }
-}
-
-/// A search for collision-free joint values that reach a goal.
-#[derive(Clone, Debug, PartialEq)]
-pub struct IkRequest {
-    /// Alternatives, each of one or more poses.
-    pub goals: Vec<Goal>,
-    /// Solutions near these joint values come first; by default, near the middle of the ranges.
-    pub start: Option<Vec<f64>>,
-    /// How many distinct solutions to look for, from 1 to 1000. Fewer may exist.
-    pub solutions: usize,
-    /// With the rest of the request, it fixes the result.
-    pub seed: u64,
-    /// When to settle for the solutions found so far.
-    pub timeout: Option<Duration>,
-}
-
-impl IkRequest {
-    /// One solution for one goal.
-    pub fn new(goal: impl Into<Goal>) -> Self {
-        Self { goals: vec![goal.into()], start: None, solutions: 1, seed: 0, timeout: None }
-    }
-}
-
-/// A request's timeout, and whether it or an [interruption](crate::interruptible) has ended any work.
-#[derive(Debug)]
-pub(crate) struct Deadline {
-    at: Option<Instant>,
-    pub(crate) cut_short: bool,
-}
-
-impl Deadline {
-    pub(crate) fn after(timeout: Option<Duration>) -> Self {
-        Self { at: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), cut_short: false }
-    }
-
-    /// Ask only where work would be left undone.
-    pub(crate) fn has_passed(&mut self) -> bool {
-        self.cut_short = self.cut_short || self.at.is_some_and(|at| Instant::now() >= at) || is_interrupted();
-        self.cut_short
     }
 }

@@ -31,6 +31,7 @@ pub struct RobotParts {
 
 /// One of the robots that make up a [`Robot`]. Each has a controller of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Member {
     /// The prefix of its joints and links; empty for a robot that is not one of a list.
     pub name: String,
@@ -173,6 +174,7 @@ impl Robot {
     }
 
     /// The collision geometry.
+    #[doc(hidden)]
     pub fn collision_model(&self) -> &RobotModel {
         &self.model
     }
@@ -241,6 +243,20 @@ impl Robot {
             return value;
         }
         value + TAU * ((near - value) / TAU).round().clamp(fewest, most)
+    }
+
+    /// Gives each joint that turns without end the turn that is nearest to `near`.
+    pub(crate) fn turn_endless_toward(&self, q: &mut [f64], near: &[f64]) {
+        for joint in (0..q.len()).filter(|&joint| self.is_endless(joint)) {
+            q[joint] = self.nearest_turn(joint, q[joint], near[joint]);
+        }
+    }
+
+    /// The first joint that is at an end of its range.
+    pub(crate) fn joint_on_limit(&self, q: &[f64]) -> Option<&str> {
+        let is_on_limit =
+            |&joint: &usize| q[joint] <= self.limits.lower[joint] || q[joint] >= self.limits.upper[joint];
+        (0..q.len()).find(is_on_limit).map(|joint| self.joint_name(joint))
     }
 
     /// The part of a joint's range that is worth sampling for a motion between `from` and `to`.

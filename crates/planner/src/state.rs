@@ -34,3 +34,8 @@ impl State {
         [&self.position, &self.velocity, &self.acceleration]
     }
 }
+
+/// Whether a request gives a start these rates, and not all are zero.
+pub(crate) fn moves(rates: &Option<Vec<f64>>) -> bool {
+    rates.iter().flatten().any(|&rate| rate != 0.0)
+}

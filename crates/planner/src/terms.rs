@@ -8,7 +8,7 @@ use nalgebra::Vector3;
 use crate::certificate::Via;
 use crate::follow::Process;
 use crate::limits::check_values;
-use crate::tool::{Cone, ToolLimits, angle_of, body_pose};
+use crate::tool::{Cone, ToolLimits, angle_of, body_pose, chord_of};
 use crate::{Goal, Keep, Reach, Request, Robot, State};
 
 /// The shortest and the longest straight line, in metres.
@@ -183,11 +183,7 @@ fn tool_limits(robot: &Robot, request: &Request) -> Result<Option<ToolLimits>, S
             return Err(format!("keep.cone is a half angle between 0.001 and π radians, not {cone}"));
         }
         let axis = frame.pose.rotation.apply(unit("keep.axis", axis)?).to_constant();
-        Ok(Cone {
-            axis,
-            direction: unit("keep.direction", direction)?.to_constant(),
-            chord: 2.0 * (cone / 2.0).sin(),
-        })
+        Ok(Cone { axis, direction: unit("keep.direction", direction)?.to_constant(), chord: chord_of(cone) })
     };
     Ok(Some(ToolLimits {
         frame,

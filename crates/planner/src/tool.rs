@@ -3,6 +3,8 @@
 use kin::{Frame, Tree, Twist};
 use lanes::{Block, Constant, Lanes, Ordered, Pose, Real, Vec3, dispatch};
 
+use crate::joints::blend;
+
 /// A unit vector in the tool's body frame, which stays near a unit vector of the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cone {
@@ -27,11 +29,27 @@ impl ToolLimits {
         body_pose(tree, self.frame.body, q)
     }
 
+    /// The velocity of the tool's origin. `columns` is scratch space, one for each joint.
+    pub(crate) fn velocity<R: Real<Token = (), Stored = R>>(
+        &self,
+        tree: &Tree,
+        poses: &[Pose<R>],
+        rates: &[R],
+        columns: &mut [Twist<R>],
+    ) -> Vec3<R> {
+        let origin =
+            poses[self.frame.body].apply(self.frame.pose.translation.map(|&part| R::splat((), part)));
+        tree.jacobian::<R>((), poses, self.frame.body, origin, columns);
+        columns
+            .iter()
+            .zip(rates)
+            .fold(Vec3::zero(()), |sum, (column, &rate)| column.linear.mul_add(rate, sum))
+    }
+
     /// About how far the tool's origin goes along a straight line in joint space, in metres.
     pub(crate) fn travel(&self, tree: &Tree, from: &[f64], to: &[f64]) -> f64 {
         let origin = |quarter: u8| {
-            let q: Vec<_> =
-                from.iter().zip(to).map(|(from, to)| from + (to - from) * f64::from(quarter) / 4.0).collect();
+            let q = blend(from, to, f64::from(quarter) / 4.0);
             self.body_pose(tree, &q).apply(self.frame.pose.translation)
         };
         [0, 1, 2, 3, 4].map(origin).windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum()
@@ -52,6 +70,11 @@ impl Cone {
         let token = pose.translation.x.token();
         pose.rotation.apply(Vec3::constant(token, &self.axis)) - Vec3::constant(token, &self.direction)
     }
+}
+
+/// The chord of an angle on a unit circle.
+pub(crate) fn chord_of(angle: f64) -> f64 {
+    2.0 * (angle / 2.0).sin()
 }
 
 /// The angle whose chord on a unit circle is `chord`.

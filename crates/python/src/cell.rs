@@ -275,7 +275,7 @@ impl Cell {
         let (pairs, _) = self.query(py, &q, move |cell, q| cell.near_pairs(&q.values, within))?;
         Ok(pairs
             .into_iter()
-            .map(|NearPair { pair: [one, other], distance }| (one, other, distance))
+            .map(|NearPair { pair: [one, other], distance, .. }| (one, other, distance))
             .collect())
     }
 

@@ -71,7 +71,7 @@ fn notes(entry: &Entry) -> Vec<String> {
         _ => {}
     }
     let relaxed = entry.certificate().into_iter().flat_map(|proven| &proven.relaxed_margins);
-    notes.extend(relaxed.map(|planner::RelaxedMargin { pair: [link, other], margin }| {
+    notes.extend(relaxed.map(|planner::RelaxedMargin { pair: [link, other], margin, .. }| {
         format!("`{link}` and `{other}` keep only {:.2} mm, since an end leaves no more room", margin * 1e3)
     }));
     notes

@@ -2,7 +2,9 @@
 
 use curves::BSpline;
 
-use super::sum::{DEGREE, Stencil, Sum, breaks, trapezoids};
+use super::sum::{Sum, breaks, trapezoids};
+use crate::joints::squared_distance;
+use crate::stencil::{DEGREE, Stencil};
 
 /// The share of the duration over which a change is smoothed.
 const SMOOTHING: f64 = 0.04;
@@ -105,8 +107,8 @@ fn precisions(taught: &BSpline, others: &[BSpline]) -> Vec<f64> {
         phases.clone().flat_map(|near| shape.evaluate(near.iter().sum::<f64>() / DEGREE as f64, 0)).collect()
     };
     let (own, mut alike) = (sample(taught), others.iter().map(sample).collect::<Vec<_>>());
-    let apart = |other: &[f64]| other.iter().zip(&own).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
-    alike.retain(|other| apart(other) <= ALIKE * ALIKE * taught.rows().len() as f64);
+
+    alike.retain(|other| squared_distance(other, &own) <= ALIKE * ALIKE * taught.rows().len() as f64);
     let size = alike.len().max(1) as f64;
     let precision = |index: usize| {
         let mean = alike.iter().map(|other| other[index]).sum::<f64>() / size;

@@ -12,9 +12,10 @@ use problem::Objective;
 use super::change::Change;
 use super::effort::Efforts;
 use super::obstacles::Obstacles;
-use super::sum::{DEGREE, Stencil, Sum, breaks, trapezoids};
+use super::sum::{Sum, breaks, trapezoids};
 use super::tracking::Tracking;
 use crate::Robot;
+use crate::stencil::{DEGREE, Stencil};
 
 /// The share of the rate and effort limits that is aimed for. Their costs let a little more through.
 pub(super) const AIM: f64 = 0.98;

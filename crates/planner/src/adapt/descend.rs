@@ -67,12 +67,6 @@ pub(super) fn timed(shape: &BSpline, duration: f64) -> Result<BSpline, Refusal> 
     Ok(motion)
 }
 
-impl From<curves::Error> for Refusal {
-    fn from(error: curves::Error) -> Self {
-        Self::Other(format!("the motion is not a usable spline: {error}"))
-    }
-}
-
 /// The metric is near the cost's Hessian, so a whole step is the natural one.
 pub(super) fn settings() -> DescentSettings {
     DescentSettings {

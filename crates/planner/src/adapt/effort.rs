@@ -4,8 +4,10 @@ use curves::BSpline;
 use kin::TorqueDerivatives;
 use lanes::{WIDE_LANES, WideBlock};
 
-use super::sum::{Stencil, Sum, breaks, trapezoids};
+use super::sum::{Sum, breaks, trapezoids};
 use crate::Robot;
+use crate::integrals::integrals;
+use crate::stencil::Stencil;
 
 /// Position, velocity and acceleration at one instant.
 pub(super) fn state_stencils(knots: &[f64], phase: f64, duration: f64) -> [Stencil; 3] {
@@ -17,7 +19,7 @@ pub(super) fn state_stencils(knots: &[f64], phase: f64, duration: f64) -> [Stenc
 
 /// ∫Στ²dt of a motion. None for a robot without inertias.
 pub(super) fn energy(robot: &Robot, motion: &BSpline) -> Option<f64> {
-    robot.tree().has_inertia().then(|| crate::pareto::integrals(robot, motion)[0])
+    robot.tree().has_inertia().then(|| integrals(robot, motion)[0])
 }
 
 pub(super) struct Efforts<'a> {

@@ -2,9 +2,9 @@
 
 use super::Job;
 use super::taught::Taught;
-use crate::certificate::gravity_overload;
-use crate::failure::describe_at;
-use crate::ik::{SAME_SOLUTION, Solver, Target, differ};
+use crate::admit::admit_state;
+use crate::ik::{SAME_SOLUTION, Solver, Target};
+use crate::joints::{differ, distance};
 use crate::{Failure, Goal, IkRequest, Reach, Robot};
 
 /// How many solutions of a pose are looked for near each demonstration's end.
@@ -28,7 +28,7 @@ impl Replay {
 /// The poses of a goal, if it has any.
 pub(super) fn target(robot: &Robot, goal: Option<&Goal>) -> Result<Option<Target>, String> {
     let Some(goal) = goal else { return Ok(None) };
-    if goal.approach.or(goal.retreat).is_some() || !goal.touch.is_empty() || goal.cost != 0.0 {
+    if !goal.is_bare() {
         return Err("adapt takes no `approach`, `retreat`, `touch` or `cost`".into());
     }
     match &goal.reach {
@@ -81,9 +81,7 @@ impl Job<'_> {
     /// An endless joint makes as many turns as it was taught.
     pub(super) fn replay(&self, demonstration: usize, mut ends: [Vec<f64>; 2]) -> Replay {
         let taught = turned_toward(self.robot, &self.taught[demonstration], &ends[0]);
-        for joint in (0..self.robot.dof()).filter(|&joint| self.robot.is_endless(joint)) {
-            ends[1][joint] = self.robot.nearest_turn(joint, ends[1][joint], taught[1][joint]);
-        }
+        self.robot.turn_endless_toward(&mut ends[1], &taught[1]);
         let shift = (distance(&ends[0], &taught[0]) + distance(&ends[1], &taught[1])) / 2.0;
         Replay { demonstration, ends, shift }
     }
@@ -95,7 +93,7 @@ impl Job<'_> {
             start: Some(near.clone()),
             solutions: SOLUTIONS,
             seed: self.request.seed,
-            timeout: self.time_left(),
+            timeout: self.deadline.time_left(),
         };
         // Search keeps whichever solutions come first, so the one that the taught end leads to is added.
         let is_reached = |target| Solver::polish(self.robot, target, &mut near).is_within_tolerance();
@@ -128,14 +126,6 @@ impl Job<'_> {
     }
 
     fn admit_end(&mut self, name: &str, q: &[f64], relax: bool) -> Result<(), Failure> {
-        if let Err(contact) = self.checker.admit_end(q, relax) {
-            return Err(Failure::Invalid(describe_at(&self.checker, contact, q)).within(name));
-        }
-        gravity_overload(self.robot, q)
-            .map_or(Ok(()), |overload| Err(Failure::NoSolution(overload).within(name)))
+        admit_state(self.robot, &mut self.checker, q, relax).map_err(|failure| failure.within(name))
     }
-}
-
-pub(super) fn distance(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
 }

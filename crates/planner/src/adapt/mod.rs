@@ -5,6 +5,7 @@ mod cost;
 mod descend;
 mod effort;
 mod ends;
+mod gap;
 mod obstacles;
 mod open;
 mod pace;
@@ -15,17 +16,15 @@ mod sum;
 mod taught;
 mod tracking;
 
-use std::ops::Range;
-use std::time::{Duration, Instant};
-
-use curves::BSpline;
 use hyperframes::Checker;
 
 use crate::certificate::Refusal;
+use crate::deadline::Deadline;
 use crate::ik::Target;
-use crate::request::Deadline;
+use crate::joints::differ;
 use crate::{Cell, Failure, Robot, Trajectory};
 use ends::Replay;
+use gap::Gap;
 pub use open::AdaptProblem;
 use pace::Footing;
 pub use request::{AdaptRequest, Adapted, Demonstration, Minimize};
@@ -39,12 +38,8 @@ impl Cell {
     pub fn adapt(&self, request: &AdaptRequest) -> Result<Adapted, Failure> {
         let _span = tracing::info_span!("adapt").entered();
         let mut job = Job::new(self, request)?;
-        let Found { footing, mut motion, rerouted, .. } = job.choose().map_err(|failure| match failure {
-            Failure::NoSolution(reason) if job.deadline.cut_short && !reason.contains("timeout") => {
-                Failure::NoSolution(format!("the timeout came first; {reason}"))
-            }
-            failure => failure,
-        })?;
+        let Found { footing, mut motion, rerouted, .. } =
+            job.choose().map_err(|failure| job.deadline.excuse(failure))?;
         if request.minimize != Minimize::Change && !job.deadline.has_passed() {
             job.admit(&footing.replay)?;
             match job.economise(&footing, &motion) {
@@ -52,7 +47,7 @@ impl Cell {
                 None => job.notes.push("no motion that takes less effort could be certified".into()),
             }
         }
-        job.report(&footing, motion, rerouted).map_err(|refusal| job.failure(refusal))
+        job.report(&footing, motion, rerouted).map_err(|refusal| refusal.failure(&job.checker))
     }
 }
 
@@ -65,7 +60,7 @@ struct Job<'a> {
     taught: Vec<Taught>,
     /// Of a pose goal.
     target: Option<Target>,
-    began: Instant,
+
     deadline: Deadline,
     iterations: usize,
     notes: Vec<String>,
@@ -89,7 +84,7 @@ impl Found {
 
 impl<'a> Job<'a> {
     fn new(cell: &'a Cell, request: &'a AdaptRequest) -> Result<Self, Failure> {
-        let (robot, began, deadline) = (&*cell.robot, Instant::now(), Deadline::after(request.timeout));
+        let (robot, deadline) = (&*cell.robot, Deadline::after(request.timeout));
         robot.check_can_avoid(&cell.scene)?;
         robot.limits.require_rates(robot.tree())?;
         if let Some(seconds) = request.duration.filter(|seconds| !taught::DURATIONS.contains(seconds)) {
@@ -103,26 +98,7 @@ impl<'a> Job<'a> {
         let target = ends::target(robot, request.goal.as_ref())
             .map_err(|fault| Failure::Invalid(fault).within("goal"))?;
         let (taught, checker) = (taught::learn(robot, request)?, cell.checker());
-        Ok(Self {
-            cell,
-            robot,
-            request,
-            checker,
-            taught,
-            target,
-            began,
-            deadline,
-            iterations: 0,
-            notes: Vec::new(),
-        })
-    }
-
-    fn time_left(&self) -> Option<Duration> {
-        self.request.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()))
-    }
-
-    fn failure(&self, refusal: Refusal) -> Failure {
-        Failure::NoSolution(refusal.reason(&self.checker))
+        Ok(Self { cell, robot, request, checker, taught, target, deadline, iterations: 0, notes: Vec::new() })
     }
 
     /// The result with the least misfit. A replay whose shift alone is more than that is not tried.
@@ -168,9 +144,9 @@ impl<'a> Job<'a> {
             (whole, _) => whole?,
         };
         self.admit(&footing.replay)?;
-        let motion = self.reroute(&footing, &whole).map_err(|refusal| self.failure(refusal))?;
+        let motion = self.reroute(&footing, &whole).map_err(|refusal| refusal.failure(&self.checker))?;
         let end = motion.spline().evaluate(f64::MAX, 0);
-        if crate::ik::differ(&end, &footing.replay.ends[1], 1.0) {
+        if differ(&end, &footing.replay.ends[1], 1.0) {
             // The only way that was found turns an endless joint by whole turns less or more.
             footing.replay.ends[1] = end;
             footing = self.footing(&footing.replay)?;
@@ -198,43 +174,11 @@ impl<'a> Job<'a> {
             energy_before: effort::energy(self.robot, &rollout),
             energy_after: effort::energy(self.robot, motion.spline()),
             deviation: Gap::between(motion.spline(), &rollout).greatest,
-            cut_short: self.deadline.cut_short,
+            cut_short: self.deadline.cut_short(),
             motion,
             rollout,
             rerouted,
             notes,
         })
-    }
-}
-
-/// How far apart two motions are, at the same shares of their durations.
-struct Gap {
-    /// In any one joint.
-    greatest: f64,
-    /// Of the distance in joint space.
-    mean: f64,
-}
-
-impl Gap {
-    fn between(first: &BSpline, second: &BSpline) -> Self {
-        Self::over(0.0..1.0, first, second)
-    }
-
-    fn over(phases: Range<f64>, first: &BSpline, second: &BSpline) -> Self {
-        let (count, mut gap) =
-            (8 * first.rows().len().max(second.rows().len()), Self { greatest: 0.0, mean: 0.0 });
-        let [mut own, mut other] = [0; 2].map(|_| vec![0.0; first.dimension()]);
-        let pieces = [first.pieces(), second.pieces()];
-        for share in
-            (0..count).map(|step| (step as f64 + 0.5) / count as f64).filter(|share| phases.contains(share))
-        {
-            for (pieces, out) in pieces.iter().zip([&mut own, &mut other]) {
-                let time = share * pieces.breaks()[pieces.len()];
-                pieces.evaluate_into(pieces.locate(time), time, 0, out);
-            }
-            gap.greatest = own.iter().zip(&other).fold(gap.greatest, |most, (a, b)| most.max((a - b).abs()));
-            gap.mean += ends::distance(&own, &other) / count as f64;
-        }
-        gap
     }
 }

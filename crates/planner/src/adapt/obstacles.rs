@@ -4,9 +4,10 @@ use curves::BSpline;
 use hyperframes::{Checker, Penalty};
 use lanes::{Block, LANES};
 
-use super::sum::{Stencil, Sum, breaks};
+use super::sum::{Sum, breaks};
 use crate::Robot;
 use crate::optimise::{CONTACT_DRAG, CUSHION, SAMPLE_STEP};
+use crate::stencil::Stencil;
 
 const MOST_BATCHES: f64 = 2048.0;
 /// The depths at an end are forgiven for up to this many batches of samples from it.

@@ -7,6 +7,8 @@ use super::cost::Posed;
 use super::descend::{Draft, RESISTING, SETTLING, settings};
 use super::pace::Footing;
 use super::{AdaptRequest, Adapted, Job};
+use crate::failure::invalid;
+use crate::limits::check_variables;
 use crate::{Cell, Failure};
 
 /// The shape that `adapt` would improve first, with its first guess and its certifier.
@@ -28,7 +30,7 @@ impl Cell {
         draft.cost.mind_rates(1.0);
         let weight = job.mind_effort(&mut draft).map_or(SETTLING, |()| RESISTING);
         draft.weigh_obstacles(weight);
-        draft.spread().map_err(|refusal| job.failure(refusal))?;
+        draft.spread().map_err(|refusal| refusal.failure(&job.checker))?;
         Ok(AdaptProblem { job, footing, draft })
     }
 }
@@ -53,14 +55,12 @@ impl AdaptProblem<'_> {
     /// Certifies the motion at `x`, which is slowed if its limits need that and the request lets it be.
     /// The result counts no iterations.
     pub fn certify(&mut self, x: &[f64]) -> Result<Adapted, Failure> {
-        let is_usable = x.len() == self.draft.x.len() && x.iter().all(|value| value.is_finite());
-        let shape = self.draft.cost.shape(x).ok().filter(|_| is_usable).ok_or_else(|| {
-            Failure::Invalid("the variables are not finite, or not as many as the first guess's".into())
-        })?;
+        check_variables(x, self.draft.x.len())?;
+        let shape = self.draft.cost.shape(x).map_err(invalid)?;
         self.job.iterations = 0;
         let motion = self.job.certify(&self.footing, &shape, self.footing.duration);
         motion
             .and_then(|motion| self.job.report(&self.footing, motion, false))
-            .map_err(|refusal| self.job.failure(refusal))
+            .map_err(|refusal| refusal.failure(&self.job.checker))
     }
 }

@@ -6,11 +6,13 @@ use curves::BSpline;
 
 use super::cost::{AIM, Cost};
 use super::descend::{Draft, timed};
-use super::ends::{Replay, distance};
+use super::ends::Replay;
 use super::taught::Taught;
 use super::{Gap, Job};
 use crate::Failure;
-use crate::certificate::{Refusal, time_scale, torque_time_scale};
+use crate::certificate::Refusal;
+use crate::joints::distance;
+use crate::pace::{FIRST_SAMPLES, time_scale, torque_time_scale};
 
 /// Peaks are brief if they need this many times the duration that the rest of a motion does.
 const BRIEF: f64 = 1.5;
@@ -27,8 +29,6 @@ const MOST_EASING: [(Range<f64>, f64); 2] = [(MIDDLE, 0.05), (0.0..1.0, 0.25)];
 const UNNOTICED: [(Range<f64>, f64); 1] = [(0.0..1.0, 0.003)];
 /// How many demonstrations, those with the nearest ends, say where the taught shape gives way.
 const MOST_COMPARED: usize = 16;
-/// Samples of each piece for torque, and the factor on time that allows for what lies between them.
-const TORQUE_SAMPLES: (usize, f64) = (2, 1.003);
 
 /// What the gradient starts from, and keeps near. Shapes run over phases from 0 to 1.
 #[derive(Clone)]
@@ -48,10 +48,10 @@ impl Job<'_> {
     /// gravity alone is too much.
     pub(super) fn time_scales(&self, motion: &BSpline) -> [f64; 2] {
         let by_effort =
-            self.robot.limits.has_effort().then(|| torque_time_scale(self.robot, motion, TORQUE_SAMPLES.0));
+            self.robot.limits.has_effort().then(|| torque_time_scale(self.robot, motion, FIRST_SAMPLES.0));
         [
             time_scale(self.robot, motion),
-            by_effort.map_or(0.0, |scale| TORQUE_SAMPLES.1 * scale.unwrap_or(f64::INFINITY)),
+            by_effort.map_or(0.0, |scale| FIRST_SAMPLES.1 * scale.unwrap_or(f64::INFINITY)),
         ]
     }
 
@@ -64,7 +64,7 @@ impl Job<'_> {
                 "the duration of {seconds} s is too short: even a straight move takes {least:.4} s"
             )));
         }
-        self.lay(replay).map_err(|refusal| Failure::NoSolution(refusal.reason(&self.checker)))
+        self.lay(replay).map_err(|refusal| refusal.failure(&self.checker))
     }
 
     fn lay(&mut self, replay: &Replay) -> Result<Footing, Refusal> {
@@ -81,9 +81,7 @@ impl Job<'_> {
         let rollout = others[0].clone();
         let taught = own.primitive.duration();
         let (mut shape, mut duration) = (rollout.clone(), self.request.duration.unwrap_or(taught));
-        let is_in_range =
-            |row: &[f64]| (0..row.len()).all(|at| (limits.lower[at]..=limits.upper[at]).contains(&row[at]));
-        if !shape.rows().all(is_in_range) {
+        if !shape.rows().all(|row| limits.is_in_range(row)) {
             let mut draft = Draft::new(Cost::new(self.robot, &shape, &[], duration), &shape);
             self.descend(&mut draft, 20)?;
             shape = draft.shape()?;

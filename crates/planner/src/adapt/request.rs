@@ -17,6 +17,7 @@ pub struct Demonstration {
 
 /// What `adapt` keeps small, once the motion is clear and within its limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Minimize {
     /// The change from the taught shape.
     #[default]

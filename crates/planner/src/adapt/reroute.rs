@@ -11,7 +11,7 @@ use super::pace::Footing;
 use super::sum::breaks;
 use super::{Gap, Job};
 use crate::certificate::Refusal;
-use crate::ik::differ;
+use crate::joints::differ;
 use crate::{Failure, Goal, Request, Trajectory};
 
 /// The shares of the duration by which a blocked stretch is widened on each side before it is planned anew.
@@ -61,10 +61,13 @@ pub(super) fn on_common_knots(
 
 impl Job<'_> {
     pub(super) fn plan(&mut self, start: &[f64], goal: impl Into<Goal>) -> Result<Trajectory, Failure> {
-        let request =
-            Request { seed: self.request.seed, timeout: self.time_left(), ..Request::new(start, goal) };
+        let request = Request {
+            seed: self.request.seed,
+            timeout: self.deadline.time_left(),
+            ..Request::new(start, goal)
+        };
         let plan = self.cell.plan(&request)?;
-        self.deadline.cut_short |= plan.cut_short;
+        self.deadline.include(plan.cut_short);
         Ok(plan.motion)
     }
 
@@ -92,9 +95,7 @@ impl Job<'_> {
         // A way that was found is never lost: it is run as it is, at the taught pace.
         let (quickest, seconds) = (whole.duration(), self.request.duration.unwrap_or(f64::INFINITY));
         if seconds < quickest {
-            return Err(Refusal::Other(format!(
-                "the duration of {seconds} s is too short: the quickest motion found takes {quickest:.4} s"
-            )));
+            return Err(Refusal::too_short(seconds, quickest));
         }
         if quickest == 0.0 {
             return Err(Refusal::Other("no way around keeps anything of the taught motion".into()));

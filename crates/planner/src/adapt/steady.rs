@@ -5,9 +5,9 @@
 
 use curves::{Dmp, Error};
 
-use super::ends::distance;
 use crate::Robot;
-use crate::certificate::time_scale;
+use crate::joints::distance;
+use crate::pace::time_scale;
 
 /// How nearly a recording without noise is followed, in radians or metres.
 const FIT_TOLERANCE: f64 = 2e-3;

@@ -2,29 +2,7 @@
 
 use curves::Band;
 
-pub(super) const DEGREE: usize = 3;
-/// How many control points shape one instant.
-pub(super) const SPAN: usize = DEGREE + 1;
-
-/// One derivative at one instant, as weights on neighbouring control points.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Stencil {
-    pub(super) first: usize,
-    pub(super) weights: [f64; SPAN],
-}
-
-impl Stencil {
-    pub(super) fn new(knots: &[f64], at: f64, order: usize) -> Self {
-        let mut weights = [0.0; SPAN];
-        Self { first: curves::basis(DEGREE, knots, at, order, &mut weights), weights }
-    }
-
-    #[inline(always)]
-    pub(super) fn read(&self, points: &[f64], dof: usize, joint: usize) -> f64 {
-        let ([a, b, c, d], own) = (self.weights, &points[self.first * dof + joint..][..=DEGREE * dof]);
-        a * own[0] + b * own[dof] + c * own[2 * dof] + d * own[3 * dof]
-    }
-}
+use crate::stencil::{DEGREE, SPAN, Stencil};
 
 /// Each square is the log-likelihood of a Gaussian, so the Fisher matrix of them all is 2ΣJᵀWJ.
 pub(super) struct Sum {

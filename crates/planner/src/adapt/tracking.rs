@@ -7,8 +7,9 @@ use kin::TorqueDerivatives;
 use nalgebra::{DMatrix, DVector, Dyn, LU};
 
 use super::effort::state_stencils;
-use super::sum::{Stencil, Sum, breaks};
+use super::sum::{Sum, breaks};
 use crate::Robot;
+use crate::stencil::Stencil;
 
 /// Each joint's loop is critically damped at this many radians a second, for the most inertia that it meets.
 const BANDWIDTH: f64 = 40.0;

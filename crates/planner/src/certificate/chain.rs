@@ -4,7 +4,7 @@ use curves::BSpline;
 use hyperframes::{Checker, Clearance, Pair, Segment};
 
 use super::clearance::{first_look, record};
-use super::{Certificate, End, Ends, PeakUse, PeakUses, Refusal, Trajectory, certify};
+use super::{Certificate, End, Ends, Refusal, Trajectory, certify};
 use crate::Robot;
 use crate::terms::Terms;
 
@@ -19,12 +19,7 @@ pub(crate) fn certify_standing(
     let spline = if seconds > 0.0 { BSpline::hold(q, seconds) } else { BSpline::constant(3, q) };
     let terms = Terms { standing_contacts: contacts, ..Terms::default() };
     terms.admit_ends(checker, [q, q]);
-    certify(
-        robot,
-        checker,
-        &Ends { start: q, goal: End::Joints(q), terms: &terms },
-        spline.map_err(|error| Refusal::Other(error.to_string()))?,
-    )
+    certify(robot, checker, &Ends { start: q, goal: End::Joints(q), terms: &terms }, spline?)
 }
 
 /// Proves a straight line clear for a checker whose joints may be other than the robot's.
@@ -64,49 +59,5 @@ impl Trajectory {
             certificate: self.certificate.clone().then(next.certificate.clone(), self.duration()),
             terms: self.terms.clone(),
         })
-    }
-}
-
-impl Certificate {
-    /// What holds over two motions, of which `next` begins `delay` seconds in.
-    pub(crate) fn then(mut self, next: Self, delay: f64) -> Self {
-        if next.clearance.is_some_and(|next| self.clearance.is_none_or(|own| next < own)) {
-            (self.clearance, self.nearest_pair) = (next.clearance, next.nearest_pair);
-        }
-        for relaxed in next.relaxed_margins {
-            match self.relaxed_margins.iter_mut().find(|known| known.pair == relaxed.pair) {
-                Some(known) => known.margin = known.margin.min(relaxed.margin),
-                None => self.relaxed_margins.push(relaxed),
-            }
-        }
-        self.always_touching.extend(next.always_touching);
-        self.always_touching.sort();
-        self.always_touching.dedup();
-        for mut contact in next.allowed_contacts {
-            contact.during = contact.during.map(|time| time + delay);
-            let goes_on = |known: &&mut super::AllowedContact| {
-                known.pair == contact.pair && known.during[1] >= contact.during[0] - 1e-9
-            };
-            match self.allowed_contacts.iter_mut().find(goes_on) {
-                Some(known) => known.during[1] = contact.during[1],
-                None => self.allowed_contacts.push(contact),
-            }
-        }
-        let PeakUses { position, velocity, acceleration, jerk, effort } = &mut self.peak_use;
-        let later = next.peak_use;
-        let later = [later.position, later.velocity, later.acceleration, later.jerk, later.effort];
-        for (peak, later) in [position, velocity, acceleration, jerk, effort].into_iter().zip(later) {
-            *peak = peak.take().into_iter().chain(later).max_by(|a: &PeakUse, b| a.share.total_cmp(&b.share));
-        }
-        for (peak, later) in [
-            (&mut self.tool_angle, next.tool_angle),
-            (&mut self.tool_speed, next.tool_speed),
-            (&mut self.path_error, next.path_error),
-            (&mut self.side_angle, next.side_angle),
-            (&mut self.up_angle, next.up_angle),
-        ] {
-            *peak = peak.iter().copied().chain(later).reduce(f64::max);
-        }
-        self
     }
 }

@@ -15,6 +15,7 @@ const FIRST_LOOK: f64 = 16.0;
 
 /// A pair that keeps less than its margin.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct RelaxedMargin {
     /// A link, and an object or another link.
     pub pair: [String; 2],
@@ -24,6 +25,7 @@ pub struct RelaxedMargin {
 
 /// A pair that may touch for part of a motion.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct AllowedContact {
     /// A link, and an object or another link.
     pub pair: [String; 2],

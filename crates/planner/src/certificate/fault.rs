@@ -4,14 +4,14 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::{Curve, Refusal};
+use super::Curve;
 
 /// When, where and by how much a motion breaks one condition.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fault {
     /// `start`, `goal`, `rest`, `continuity`, `position`, `velocity`, `acceleration`, `jerk`, `effort`,
-    /// `tool_speed`, `keep`, `retreat`, `approach`, `waypoint`, `duration` or `clearance`.
+    /// `tool_speed`, `keep`, `retreat`, `approach`, `path`, `waypoint`, `duration`, `dwell`, `step` or `clearance`.
     pub condition: &'static str,
     /// All of it, in a sentence.
     pub reason: String,
@@ -53,18 +53,6 @@ impl Fault {
     ) -> Self {
         let reason = format!("at {}, joint `{joint}` {what}", place(curve, at));
         Self { at: Some(at), joint: Some(joint.into()), excess: Some(excess), ..Self::new(condition, reason) }
-    }
-}
-
-impl From<Fault> for Refusal {
-    fn from(fault: Fault) -> Self {
-        Self::Breaks(Box::new(fault))
-    }
-}
-
-impl From<Box<Fault>> for Refusal {
-    fn from(fault: Box<Fault>) -> Self {
-        Self::Breaks(fault)
     }
 }
 

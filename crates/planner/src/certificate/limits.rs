@@ -1,6 +1,6 @@
 //! Position, velocity, acceleration and jerk are within their limits, by bounds on whole pieces.
 
-use curves::{BSpline, Range};
+use curves::Range;
 
 use super::{Case, Fault, PeakUse, Refusal};
 use crate::Robot;
@@ -78,20 +78,4 @@ pub(super) fn rate<const ORDER: usize>(case: &mut Case) -> Result<(), Refusal> {
     *[&mut peaks.velocity, &mut peaks.acceleration, &mut peaks.jerk][ORDER - 1] =
         PeakUse::greatest(robot, limited);
     Ok(())
-}
-
-/// The factor on time that brings a motion from rest to rest just inside its nearest rate limit.
-pub(crate) fn time_scale(robot: &Robot, spline: &BSpline) -> f64 {
-    let pieces = spline.pieces();
-    let needed = robot.limits.rates().into_iter().zip(1..).map(|((_, limits), order)| {
-        pieces
-            .range(order)
-            .iter()
-            .zip(limits)
-            .map(share)
-            .fold(0.0, |most: f64, (share, _)| most.max(share))
-            .powf(1.0 / order as f64)
-    });
-    // Scaled knots are rounded, which moves the bounds a little.
-    needed.fold(0.0, f64::max) * (1.0 + 1e-7)
 }

@@ -11,110 +11,29 @@ mod jumps;
 mod limits;
 mod path;
 mod process;
+mod proven;
+mod refusal;
 mod tool;
 mod torque;
 mod via;
 
 use curves::BSpline;
 use hyperframes::{Checker, Violation};
-use serde::Serialize;
 
 use crate::Robot;
-use crate::evidence::{self, Evidence};
-use crate::failure::describe;
+use crate::evidence;
 use crate::terms::Terms;
 pub(crate) use chain::{certify_standing, certify_sweep};
 pub use clearance::{AllowedContact, RelaxedMargin};
 pub(crate) use curve::Curve;
 pub(crate) use ends::{Demands, End, Ends};
 pub use fault::Fault;
-pub(crate) use limits::time_scale;
+
 pub(crate) use path::PathProof;
 pub use path::ProvenPath;
-pub(crate) use tool::tool_speed_share;
-pub(crate) use torque::{effort_time_scale, gravity_overload, torque_time_scale};
+pub use proven::{Certificate, PeakUse, PeakUses};
+pub(crate) use refusal::Refusal;
 pub(crate) use via::{Station, Via};
-
-/// What was proven, for every instant.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Certificate {
-    /// A lower bound on the distance between the moving links and the scene, in metres.
-    /// Absent if there is nothing to collide with.
-    pub clearance: Option<f64>,
-    /// The link and the object that gave that bound.
-    pub nearest_pair: Option<[String; 2]>,
-    /// The distance kept from objects without a margin of their own, in metres.
-    pub margin: f64,
-    /// The distance kept between links, in metres.
-    pub self_margin: f64,
-    /// The pairs that keep less than their margin, because an end leaves them no more.
-    pub relaxed_margins: Vec<RelaxedMargin>,
-    /// The pairs of links that are not checked because they always touch.
-    pub always_touching: Vec<[String; 2]>,
-    /// How much of each kind of limit is used.
-    pub peak_use: PeakUses,
-    /// The share of the effort limits that is set aside. Peak use is of what is left.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub torque_reserve: Option<f64>,
-    /// Whether efforts include the joints' damping and friction.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub friction: bool,
-    /// Where a cone is kept: an upper bound on the tool's angle from its middle, in radians.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tool_angle: Option<f64>,
-    /// Where it has a limit: an upper bound on the tool's speed, in m/s.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tool_speed: Option<f64>,
-    /// On a process path: an upper bound on the tool's distance from where it should be, in metres.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path_error: Option<f64>,
-    /// As `tool_angle`, for a process path's side axis.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub side_angle: Option<f64>,
-    /// An upper bound on the angle between a process path's direction and straight down, in radians.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub up_angle: Option<f64>,
-    /// The pairs that were not checked on a straight retreat or approach.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub allowed_contacts: Vec<AllowedContact>,
-}
-
-/// The peak use of each kind of limit; absent where no joint has such a limit.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub struct PeakUses {
-    /// From the middle of the range (0) to either end (1).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub position: Option<PeakUse>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub velocity: Option<PeakUse>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub acceleration: Option<PeakUse>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub jerk: Option<PeakUse>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub effort: Option<PeakUse>,
-}
-
-/// The joint that comes nearest to one kind of limit.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct PeakUse {
-    /// An upper bound on the share of its limit that it uses, from 0 to 1.
-    pub share: f64,
-    /// Its name.
-    pub joint: String,
-}
-
-impl PeakUse {
-    /// The greatest of each joint's share, among those that have the limit.
-    fn greatest(robot: &Robot, shares: impl Iterator<Item = Option<f64>>) -> Option<Self> {
-        let shares = shares.enumerate().filter_map(|(joint, share)| Some((joint, share?)));
-        let (joint, share) = shares.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(Self { share: share.min(1.0), joint: robot.joint_name(joint).into() })
-    }
-}
 
 /// A certified motion: a clamped B-spline in time, with continuous acceleration.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,70 +58,6 @@ impl Trajectory {
     /// What was proven.
     pub fn certificate(&self) -> &Certificate {
         &self.certificate
-    }
-}
-
-/// Why a candidate was not certified.
-#[derive(Debug)]
-pub(crate) enum Refusal {
-    /// A pair comes too near.
-    Collision(Violation),
-    /// A condition that knows when, where and by how much.
-    Breaks(Box<Fault>),
-    /// Any other condition.
-    Other(String),
-}
-
-impl Refusal {
-    /// Whether more time would cure it.
-    pub(crate) fn is_too_fast(&self) -> bool {
-        matches!(self, Self::Breaks(fault) if ["velocity", "acceleration", "jerk", "effort", "tool_speed"].contains(&fault.condition))
-    }
-
-    /// When it is, if it has a time.
-    pub(crate) fn time(&self) -> Option<f64> {
-        match self {
-            Self::Collision(Violation::TooNear { at, .. }) => Some(*at),
-            Self::Breaks(fault) => fault.at,
-            _ => None,
-        }
-    }
-
-    /// For a part of a motion, whose clock would mean nothing to the reader.
-    pub(crate) fn timeless_reason(self, checker: &Checker) -> String {
-        match self {
-            Self::Collision(Violation::TooNear { proximity, .. }) => describe(checker, proximity),
-            Self::Breaks(fault) => fault.timeless_reason().into(),
-            refusal => refusal.reason(checker),
-        }
-    }
-
-    /// Files the state in which a case was refused, if the refusal has a time.
-    fn locate(&self, Case { checker, curve, .. }: &Case, evidence: &mut Evidence) {
-        let (words, at, pair) = match self {
-            Self::Collision(Violation::TooNear { at, proximity }) => {
-                (describe(checker, *proximity), Some(*at), Some(checker.names(proximity.pair)))
-            }
-            Self::Breaks(fault) => (fault.timeless_reason().into(), fault.at, None),
-            _ => return,
-        };
-        if let Some(at) = at {
-            evidence.add_site(words, &curve.evaluate(curve.locate(at), at, 0), pair);
-        }
-    }
-
-    pub(crate) fn reason(self, checker: &Checker) -> String {
-        match self {
-            Self::Collision(Violation::TooNear { at, proximity }) => {
-                format!("at {at:.3} s, {}", describe(checker, proximity))
-            }
-            Self::Collision(Violation::Unbounded) => {
-                "the motion is too long, or runs too near a margin, to be proven clear".into()
-            }
-            Self::Collision(Violation::WrongJointCount) => "the motion has the wrong number of joints".into(),
-            Self::Breaks(fault) => fault.reason,
-            Self::Other(reason) => reason,
-        }
     }
 }
 
@@ -324,14 +179,4 @@ pub(crate) fn examine(
     };
     let faults: Vec<_> = CONDITIONS.iter().filter_map(fault).collect();
     if faults.is_empty() { Ok((case.certificate, case.goal_index)) } else { Err(faults) }
-}
-
-/// Pieces and times, evenly through each piece.
-fn samples(pieces: &curves::Pieces, per_piece: usize) -> impl Iterator<Item = (usize, f64)> {
-    let breaks = pieces.breaks();
-    (0..=pieces.len() * per_piece).map(move |index| {
-        let piece = (index / per_piece).min(pieces.len() - 1);
-        let share = (index - piece * per_piece) as f64 / per_piece as f64;
-        (piece, breaks[piece] + share * (breaks[piece + 1] - breaks[piece]))
-    })
 }

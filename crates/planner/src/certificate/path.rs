@@ -4,6 +4,7 @@ use hyperframes::{Checker, Clearance, Segment, Violation};
 
 use super::{Certificate, Ends, Refusal, clearance, limits};
 use crate::Robot;
+use crate::joints::distance;
 
 /// Waypoints whose straight segments in joint space are proven clear and in range.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,9 +21,7 @@ impl ProvenPath {
 
     /// The Euclidean length in joint space.
     pub fn length(&self) -> f64 {
-        let squared =
-            |pair: &[Vec<f64>]| pair[0].iter().zip(&pair[1]).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
-        self.waypoints.windows(2).map(|pair| squared(pair).sqrt()).sum()
+        self.waypoints.windows(2).map(|pair| distance(&pair[0], &pair[1])).sum()
     }
 
     /// What was proven.

@@ -2,7 +2,7 @@
 
 use super::tool::{Enclosed, fault, prove_short};
 use super::{Case, Fault, Refusal};
-use crate::follow::Kind;
+use crate::follow::TrackKind;
 
 pub(super) fn on_path(case: &mut Case) -> Result<(), Refusal> {
     let Some(process) = &case.demands.terms.process else { return Ok(()) };
@@ -25,10 +25,10 @@ pub(super) fn on_path(case: &mut Case) -> Result<(), Refusal> {
         })?;
         let certificate = &mut case.certificate;
         *match track.kind {
-            Kind::Position => &mut certificate.path_error,
-            Kind::Direction => &mut certificate.tool_angle,
-            Kind::Side => &mut certificate.side_angle,
-            Kind::Up => &mut certificate.up_angle,
+            TrackKind::Position => &mut certificate.path_error,
+            TrackKind::Direction => &mut certificate.tool_angle,
+            TrackKind::Side => &mut certificate.side_angle,
+            TrackKind::Up => &mut certificate.up_angle,
         } = Some(course.amount(track, share));
     }
     Ok(())

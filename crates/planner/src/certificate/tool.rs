@@ -1,6 +1,5 @@
 //! The tool keeps its cone, its speed limit and its straight lines, by kinematics on enclosures.
 
-use curves::BSpline;
 use kin::Twist;
 use lanes::{Enclosure, Pose, Real, Vec3};
 
@@ -12,7 +11,7 @@ use crate::terms::Line;
 use crate::tool::{ToolLimits, angle_of, body_pose};
 
 /// How far a link may be from its straight line, in metres, and how far it may turn on it, in radians.
-pub(crate) const LINE_TOLERANCE: f64 = 5e-4;
+const LINE_TOLERANCE: f64 = 5e-4;
 const LINE_ANGLE_TOLERANCE: f64 = 5e-3;
 /// An interval is halved until its bound is within the limit, and loose by less than this share of it.
 const LOOSENESS: f64 = 0.05;
@@ -115,19 +114,6 @@ pub(super) fn within_cone(case: &mut Case) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The velocity of the tool's origin.
-fn velocity<R: Real<Token = (), Stored = R>>(
-    robot: &Robot,
-    tool: &ToolLimits,
-    poses: &[Pose<R>],
-    rates: &[R],
-    columns: &mut [Twist<R>],
-) -> Vec3<R> {
-    let origin = poses[tool.frame.body].apply(tool.frame.pose.translation.map(|&part| R::splat((), part)));
-    robot.tree().jacobian::<R>((), poses, tool.frame.body, origin, columns);
-    columns.iter().zip(rates).fold(Vec3::zero(()), |sum, (column, &rate)| column.linear.mul_add(rate, sum))
-}
-
 pub(super) fn within_speed(case: &mut Case) -> Result<(), Refusal> {
     let (robot, curve) = (case.robot, case.curve);
     let Some(tool @ ToolLimits { speed: Some(limit), .. }) =
@@ -137,7 +123,7 @@ pub(super) fn within_speed(case: &mut Case) -> Result<(), Refusal> {
     };
     let (mut columns, scale) = (vec![Twist::default(); robot.dof()], Bound::splat((), 1.0 / limit));
     let share =
-        |state: Enclosed| [velocity(robot, &tool, state.poses, state.velocities, &mut columns) * scale];
+        |state: Enclosed| [tool.velocity(robot.tree(), state.poses, state.velocities, &mut columns) * scale];
     let share =
         prove_short(robot, curve, [curve.start(), curve.end()], share).map_err(|(at, _, share)| {
             fault(
@@ -150,26 +136,6 @@ pub(super) fn within_speed(case: &mut Case) -> Result<(), Refusal> {
         })?;
     case.certificate.tool_speed = Some(share * limit);
     Ok(())
-}
-
-/// The tool's greatest share of its speed limit, at samples.
-pub(crate) fn tool_speed_share(
-    robot: &Robot,
-    tool: &ToolLimits,
-    spline: &BSpline,
-    samples_per_piece: usize,
-) -> f64 {
-    let (Some(limit), pieces) = (tool.speed, spline.pieces()) else { return 0.0 };
-    let (mut q, mut rates, mut columns) =
-        (vec![0.0; robot.dof()], vec![0.0; robot.dof()], vec![Twist::default(); robot.dof()]);
-    let mut poses = vec![Pose::default(); robot.tree().bodies().len()];
-    let speed = |(piece, time)| {
-        pieces.evaluate_into(piece, time, 0, &mut q);
-        pieces.evaluate_into(piece, time, 1, &mut rates);
-        robot.tree().forward::<f64>((), &q, &mut poses);
-        velocity(robot, tool, &poses, &rates, &mut columns).norm()
-    };
-    super::samples(&pieces, samples_per_piece).map(speed).fold(0.0, f64::max) / limit
 }
 
 /// When a curve is on the line at its start (0) or its end (1): from that end, until the link has first

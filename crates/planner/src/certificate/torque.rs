@@ -1,6 +1,5 @@
 //! Torque is within its limits, by inverse dynamics on enclosures of whole intervals.
 
-use curves::BSpline;
 use kin::DynamicsScratch;
 use lanes::{Enclosure, WIDE_LANES, WideBlock};
 
@@ -135,79 +134,4 @@ pub(super) fn within_limits(case: &mut Case) -> Result<(), Refusal> {
     case.certificate.friction = robot.has_friction.contains(&true);
     case.certificate.peak_use.effort = PeakUse::greatest(robot, limited);
     Ok(())
-}
-
-/// Says which joint, if any, cannot hold the robot still at `q`.
-pub(crate) fn gravity_overload(robot: &Robot, q: &[f64]) -> Option<String> {
-    if !robot.limits.has_effort() {
-        return None;
-    }
-    let (rest, mut torques) = (vec![0.0; q.len()], vec![0.0; q.len()]);
-    robot.tree().inverse_dynamics::<f64>(
-        (),
-        q,
-        &rest,
-        &rest,
-        &mut DynamicsScratch::new(robot.tree()),
-        &mut torques,
-    );
-    let joint = torques.iter().zip(&robot.limits.effort).position(|(torque, limit)| torque.abs() > *limit)?;
-    let (name, needed, limit) = (robot.joint_name(joint), torques[joint].abs(), robot.limits.effort[joint]);
-    let words = format!(
-        "gravity alone needs an effort of {needed:.3} at joint `{name}`, and its limit is {limit:.3}"
-    );
-    Some(crate::evidence::found_at(q, words))
-}
-
-/// The factor on time that brings the torques of a motion from rest to rest onto their
-/// limits at samples, or the overload that no slowing cures.
-pub(crate) fn torque_time_scale(
-    robot: &Robot,
-    spline: &BSpline,
-    samples_per_piece: usize,
-) -> Result<f64, String> {
-    let (pieces, dof) = (spline.pieces(), robot.dof());
-    let samples: Vec<_> = super::samples(&pieces, samples_per_piece).collect();
-    let mut states: [_; 3] = std::array::from_fn(|_| vec![WideBlock::default(); dof]);
-    let (mut torques, mut scratch, mut row) =
-        (states[0].clone(), DynamicsScratch::new(robot.tree()), vec![0.0; dof]);
-    let mut scale = 0.0_f64;
-    // Each sample has two lanes: one in motion, and one whose rates stay zero.
-    for samples in samples.chunks(WIDE_LANES / 2) {
-        for (index, &(piece, time)) in samples.iter().enumerate() {
-            for (order, state) in states.iter_mut().enumerate() {
-                pieces.evaluate_into(piece, time, order, &mut row);
-                let lanes = 2 * index..2 * index + if order == 0 { 2 } else { 1 };
-                state.iter_mut().zip(&row).for_each(|(block, &value)| block[lanes.clone()].fill(value));
-            }
-        }
-        let [q, v, a] = &states;
-        robot.tree().wide_torques([q, v, a], &mut scratch, &mut torques);
-        for (index, &(_, time)) in samples.iter().enumerate() {
-            for (joint, (torque, &limit)) in torques.iter().zip(&robot.limits.effort).enumerate() {
-                let (damping, dry) = robot.drag(joint);
-                let (gravity, motion) = (torque[2 * index + 1], torque[2 * index] - torque[2 * index + 1]);
-                if gravity.abs() + dry >= limit {
-                    let overload = gravity_overload(robot, &spline.evaluate(time, 0));
-                    return Err(format!(
-                        "on the way, {}",
-                        overload.as_deref().unwrap_or("gravity and friction alone take a whole effort limit")
-                    ));
-                }
-                scale =
-                    scale.max(effort_time_scale(limit - dry, gravity, damping * v[joint][2 * index], motion));
-            }
-        }
-    }
-    Ok(scale)
-}
-
-/// The factor s on time at which an effort of `gravity + viscous / s + motion / s²` just keeps within
-/// `limit`, which gravity alone does.
-pub(crate) fn effort_time_scale(limit: f64, gravity: f64, viscous: f64, motion: f64) -> f64 {
-    let root = |side: f64| {
-        let (room, viscous) = (limit - side * gravity, side * viscous);
-        (viscous + (viscous * viscous + 4.0 * room * side * motion).sqrt()) / (2.0 * room)
-    };
-    root(1.0).max(root(-1.0))
 }

@@ -3,9 +3,9 @@
 use controller::{Motion, Points};
 use curves::BSpline;
 
-use super::invalid;
 use crate::Failure;
 use crate::certificate::Curve;
+use crate::failure::invalid;
 
 /// A joint that is slower than this is at rest, and one that moves less than this stands still.
 const AT_REST: f64 = 1e-7;

@@ -7,8 +7,8 @@
 
 use controller::{Point, Points};
 
-use super::invalid;
 use crate::certificate::{Curve, Demands, Refusal, prove};
+use crate::failure::invalid;
 use crate::{Cell, Certificate, Cycle, Event, Failure, State, Trajectory};
 
 /// The first stretch, and the most: each a share of the duration, or some seconds if that is more.

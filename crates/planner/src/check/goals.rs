@@ -1,9 +1,10 @@
 //! The goals that a motion from elsewhere may end at.
 
-use super::invalid;
 use crate::certificate::End;
+use crate::failure::invalid;
 use crate::ik::{Target, goal_name};
 use crate::limits::check_values;
+use crate::request::is_stop;
 use crate::{Failure, Goal, Reach, Robot};
 
 /// How nearly a joint goal must be met.
@@ -46,9 +47,7 @@ impl Place {
         match self {
             Self::Poses(target) => target.miss(robot, q).is_within_tolerance(),
             Self::Joints(joints) => {
-                for joint in (0..joints.len()).filter(|&joint| robot.is_endless(joint)) {
-                    joints[joint] = robot.nearest_turn(joint, joints[joint], q[joint]);
-                }
+                robot.turn_endless_toward(joints, q);
                 joints.iter().zip(q).all(|(wanted, value)| (wanted - value).abs() <= TOLERANCE)
             }
         }
@@ -60,8 +59,4 @@ impl Place {
             Self::Poses(target) => End::Poses(target),
         }
     }
-}
-
-pub(super) fn is_stop(goals: &[Goal]) -> bool {
-    matches!(goals, [goal] if goal.reach == Reach::Stop)
 }

@@ -12,12 +12,14 @@ use curves::BSpline;
 use hyperframes::Checker;
 
 use crate::certificate::{Curve, Demands, certify_against, examine};
+use crate::failure::invalid;
 use crate::ik::{check_goal_count, goal_name};
 use crate::limits::check_values;
+use crate::request::is_stop;
 use crate::terms::Terms;
 use crate::{Cell, Certificate, Failure, Fault, Goal, Playback, Request, Robot, Trajectory, evidence};
 pub use export::Export;
-use goals::{Place, is_stop};
+use goals::Place;
 
 /// How nearly a motion must take the time that it is asked to, in seconds.
 pub(crate) const TIME_TOLERANCE: f64 = 1e-6;
@@ -106,7 +108,7 @@ impl Cell {
         let ends = [f64::MIN, f64::MAX].map(|time| spline.evaluate(time, 0));
         let judge = |robot: &Robot, checker: &mut Checker, demands: Demands| {
             let certified = certify_against(robot, checker, demands, spline.clone());
-            certified.map_err(|refusal| Failure::NoSolution(refusal.reason(checker)))
+            certified.map_err(|refusal| refusal.failure(checker))
         };
         let (trajectory, _) = self.with_demands(&request.clone().into(), &ends, &mut Vec::new(), judge)??;
         missed_duration(request, trajectory.duration())
@@ -217,10 +219,6 @@ fn missed_duration(request: &Request, taken: f64) -> Option<Fault> {
 fn wrong_duration(step: &str, at: f64, taken: f64, wanted: f64) -> Fault {
     let reason = format!("{step}the motion takes {taken:.6} s, and its `duration` is {wanted} s");
     Fault { excess: Some((taken - wanted).abs()), ..fault("duration", at, reason) }
-}
-
-fn invalid(reason: impl std::fmt::Display) -> Failure {
-    Failure::Invalid(reason.to_string())
 }
 
 fn curve_of(robot: &Robot, motion: &Motion, notes: &mut Vec<String>) -> Result<Curve, Failure> {

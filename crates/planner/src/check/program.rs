@@ -4,9 +4,12 @@
 use controller::Motion;
 
 use super::cut::{Standstill, part, standstills};
-use super::goals::{Place, is_stop};
-use super::{CheckRequest, TIME_TOLERANCE, Verdict, fault, invalid};
+use super::goals::Place;
+use super::{CheckRequest, TIME_TOLERANCE, Verdict, fault};
+use crate::failure::invalid;
 use crate::program::Stage;
+use crate::request::is_stop;
+use crate::state::moves;
 use crate::{Cell, Certificate, Failure, Fault, Program, Request, Step, evidence};
 
 impl Cell {
@@ -191,12 +194,7 @@ impl Replay<'_> {
             let goal = places.iter_mut().position(|place| place.meets(robot, &self.rests[last].joints));
             return Ok(Some((last, goal.unwrap_or(0))));
         }
-        let is_moving = request
-            .start_velocity
-            .iter()
-            .chain(&request.start_acceleration)
-            .flatten()
-            .any(|&rate| rate != 0.0);
+        let is_moving = moves(&request.start_velocity) || moves(&request.start_acceleration);
         let mut first = None;
         for (rest, standstill) in self.rests.iter().enumerate() {
             let can_stay =

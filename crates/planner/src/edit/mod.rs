@@ -9,14 +9,10 @@ use hyperframes::{Checker, Geometry, Held, Object, Pair, Pose, RobotModel, Viola
 use kin::{Tree, TreeOptions};
 
 use crate::certificate::{Refusal, certify_sweep};
-use crate::failure::describe_at;
+use crate::failure::{describe_at, invalid};
 use crate::limits::check_values;
 use crate::tool::body_pose;
 use crate::{Cell, Certificate, Failure};
-
-fn invalid(reason: impl ToString) -> Failure {
-    Failure::Invalid(reason.to_string())
-}
 
 impl Cell {
     /// Adds an object to the scene.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use kin::{Frame, Tree, Twist};
+use kin::Frame;
 use lanes::{Enclosure, Pose, Real, Vec3};
 use nalgebra::Vector3;
 
@@ -10,19 +10,15 @@ use super::path::{self, MOST_POINTS, Vertex, angle};
 use super::{FollowRequest, Rounding};
 use crate::limits::LARGEST_VALUE;
 use crate::terms::unit;
-use crate::tool::angle_of;
-use crate::{PathError, ProcessPath, Robot};
+use crate::tool::{angle_of, chord_of};
+use crate::{ProcessPath, Robot};
 
 /// The share of the tolerance that is set aside for the chords of a rounded path. They sag by half of it.
 const CHORD_SHARE: f64 = 0.005;
-/// A turn of more than this is called a corner, in radians.
-const CORNER: f64 = 0.15;
-/// A place this near a given point is called by that point's name, in metres.
-const AT_POINT: f64 = 0.01;
 
 /// What is held to a process path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TrackKind {
     /// The tool's origin.
     Position,
     /// The tool's axis.
@@ -36,11 +32,11 @@ pub enum Kind {
 /// A point or a unit vector of one body, which stays within `radius` of values that are fixed to the part.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Track {
-    pub(crate) kind: Kind,
-    body: usize,
-    own: Vec3<f64>,
+    pub(crate) kind: TrackKind,
+    pub(super) body: usize,
+    pub(super) own: Vec3<f64>,
     /// At each vertex, in the frame of the part's body. Directions are made unit after they are interpolated.
-    values: Vec<Vec3<f64>>,
+    pub(super) values: Vec<Vec3<f64>>,
     /// In metres, or the chord of a cone's half angle.
     pub(crate) radius: f64,
 }
@@ -51,11 +47,11 @@ pub(crate) struct Course {
     /// The progress at each vertex.
     pub(super) progress: Vec<f64>,
     /// The progress at each given point, and its number. A closed path comes to point 0 twice.
-    points: Vec<(f64, usize)>,
+    pub(super) points: Vec<(f64, usize)>,
     /// In metres.
     pub(super) length: f64,
     /// The body that the path is fixed to.
-    part: usize,
+    pub(super) part: usize,
     pub(crate) tracks: Vec<Track>,
     /// How far the lines may be from the curve that they stand for, in metres.
     slack: f64,
@@ -64,11 +60,11 @@ pub(crate) struct Course {
 impl Track {
     /// The share of its radius that nodes leave for what lies between them. A wide cone needs little.
     pub(super) fn reserve(&self) -> f64 {
-        if self.kind == Kind::Position { 0.03 } else { (0.0015 / self.radius).clamp(0.004, 0.03) }
+        if self.kind == TrackKind::Position { 0.03 } else { (0.0015 / self.radius).clamp(0.004, 0.03) }
     }
 
     fn shaped(&self, value: Vec3<f64>) -> Vec3<f64> {
-        if self.kind == Kind::Position { value } else { value * (1.0 / value.norm()) }
+        if self.kind == TrackKind::Position { value } else { value * (1.0 / value.norm()) }
     }
 }
 
@@ -108,15 +104,16 @@ impl Course {
             ));
         }
         let mut tracks = vec![Track {
-            kind: Kind::Position,
+            kind: TrackKind::Position,
             body: tool.body,
             own: tool.pose.translation,
             values: vertices.iter().map(|vertex| part.pose.apply(vertex.position)).collect(),
             radius: tolerance - slack,
         }];
-        for (kind, key, aim) in
-            [(Kind::Direction, "directions", &request.aim), (Kind::Side, "side_directions", &request.side)]
-        {
+        for (kind, key, aim) in [
+            (TrackKind::Direction, "directions", &request.aim),
+            (TrackKind::Side, "side_directions", &request.side),
+        ] {
             let Some(aim) = aim else { continue };
             if aim.directions.len() != points.len() {
                 return Err(format!("there are {} {key} for {} points", aim.directions.len(), points.len()));
@@ -126,10 +123,11 @@ impl Course {
             tracks.push(Track { kind, body: tool.body, own, values, radius: chord("cone", aim.cone)? });
         }
         if let Some(cone) = request.up_cone {
-            let aimed = tracks.iter().find(|track| track.kind == Kind::Direction).filter(|_| part.body != 0);
+            let aimed =
+                tracks.iter().find(|track| track.kind == TrackKind::Direction).filter(|_| part.body != 0);
             let values = aimed.ok_or("up_cone needs `directions`, and a `frame` that moves")?.values.clone();
             let (own, radius) = (Vec3::new(0.0, 0.0, -1.0), chord("up_cone", cone)?);
-            tracks.push(Track { kind: Kind::Up, body: 0, own, values, radius });
+            tracks.push(Track { kind: TrackKind::Up, body: 0, own, values, radius });
         }
         let length = vertices[vertices.len() - 1].distance;
         let station = |point: usize| {
@@ -147,7 +145,7 @@ impl Course {
     }
 
     /// The line that holds `progress`, by its first vertex.
-    fn line(&self, progress: f64) -> usize {
+    pub(super) fn line(&self, progress: f64) -> usize {
         self.progress[1..self.progress.len() - 1].partition_point(|&start| start <= progress)
     }
 
@@ -174,7 +172,7 @@ impl Course {
                     (track.shaped(a) - first - (last - first) * ((ends[0] - from) / (to - from))).norm(),
                 );
             }
-            if track.kind != Kind::Position {
+            if track.kind != TrackKind::Position {
                 // The second derivative of d / |d| is at most 3 |d′|² / |d|².
                 let (change, least) = ((b - a).norm(), ((a + b).norm() - (b - a).norm()) / 2.0);
                 bulge =
@@ -199,7 +197,7 @@ impl Course {
             (Pose::<R>::load(token, &poses[track.body]), Pose::<R>::load(token, &poses[self.part]));
         let own = Vec3::constant(token, &track.own.to_constant());
         let found = match track.kind {
-            Kind::Position => part.apply_inverse(body.apply(own)),
+            TrackKind::Position => part.apply_inverse(body.apply(own)),
             _ => part.rotation.apply_transposed(body.rotation.apply(own)),
         };
         (found - wanted) * R::splat(token, 1.0 / track.radius)
@@ -207,7 +205,7 @@ impl Course {
 
     /// An offset's length in metres, or its angle in radians.
     pub(crate) fn amount(&self, track: &Track, share: f64) -> f64 {
-        if track.kind == Kind::Position {
+        if track.kind == TrackKind::Position {
             share * track.radius + self.slack
         } else {
             angle_of(share * track.radius)
@@ -218,70 +216,10 @@ impl Course {
         let Track { body, own, values, .. } = &self.tracks[0];
         ProcessPath { part: self.part, points: values.clone(), tool: (*body, *own) }
     }
-
-    /// How far off each track is at `q`.
-    pub(crate) fn errors(&self, tree: &Tree, q: &[f64], progress: f64) -> Vec<PathError> {
-        let mut gauge = Gauge::new(tree, self);
-        gauge.place(q);
-        let error = |track: &Track| PathError {
-            kind: track.kind,
-            error: self.amount(track, gauge.offset(track, progress).norm()),
-            tolerance: self.amount(track, 1.0),
-        };
-        self.tracks.iter().map(error).collect()
-    }
-
-    /// Says how far off a track is.
-    pub(crate) fn miss(&self, track: &Track, share: f64) -> String {
-        let [found, most] = [share, 1.0].map(|share| self.amount(track, share));
-        let what = match track.kind {
-            Kind::Position => {
-                let (found, most) = (found * 1e3, most * 1e3);
-                return format!("the tool is {found:.3} mm off the path, and the tolerance is {most:.3} mm");
-            }
-            Kind::Direction => "the tool's axis is off its direction",
-            Kind::Side => "the tool's side axis is off its direction",
-            Kind::Up => "the direction is off straight down",
-        };
-        format!("{what} by {found:.4} rad, and the cone is {most:.4} rad")
-    }
-
-    /// The given point that is nearest, and how far past it `progress` is, in metres.
-    fn nearest_point(&self, progress: f64) -> (usize, f64) {
-        let next = self.points.partition_point(|point| point.0 < progress).clamp(1, self.points.len() - 1);
-        let (before, after) = (self.points[next - 1], self.points[next]);
-        let (at, point) = if 2.0 * progress > before.0 + after.0 { after } else { before };
-        (point, (progress - at) * self.length)
-    }
-
-    /// The sharpest corner within a few tolerances: its point, and its turn.
-    pub(super) fn corner(&self, progress: f64) -> Option<(usize, f64)> {
-        let (reach, at) = (8.0 * self.tracks[0].radius / self.length, &self.tracks[0].values);
-        let turn = |vertex: usize| (vertex, angle(at[vertex] - at[vertex - 1], at[vertex + 1] - at[vertex]));
-        let near = self.line(progress - reach) + 1..=self.line(progress + reach);
-        let (vertex, turn) =
-            near.map(turn).filter(|corner| corner.1 > CORNER).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some((self.nearest_point(self.progress[vertex]).0, turn))
-    }
-
-    /// Such as "point 12", "point 3 (a corner of 90°)", or "the spot 40 mm after point 5".
-    pub(crate) fn place(&self, progress: f64) -> String {
-        let (nearest, past) = self.nearest_point(progress);
-        match self.corner(progress) {
-            _ if progress < 0.0 => "the run-in before point 0".into(),
-            _ if progress > 1.0 => "the run-out after the last point".into(),
-            Some((point, turn)) => format!("point {point} (a corner of {:.0}°)", turn.to_degrees()),
-            None if past.abs() < AT_POINT => format!("point {nearest}"),
-            None => {
-                let side = if past > 0.0 { "after" } else { "before" };
-                format!("the spot {:.0} mm {side} point {nearest}", past.abs() * 1e3)
-            }
-        }
-    }
 }
 
 fn chord(key: &str, cone: f64) -> Result<f64, String> {
-    let chord = (1e-4..=PI).contains(&cone).then(|| 2.0 * (cone / 2.0).sin());
+    let chord = (1e-4..=PI).contains(&cone).then(|| chord_of(cone));
     chord.ok_or_else(|| format!("{key} is a half angle between 0.0001 and π radians, not {cone}"))
 }
 
@@ -305,50 +243,4 @@ fn directions(
             .apply(given[before] + (given[before + 1] - given[before]) * (vertex.index - before as f64))
     };
     Ok(vertices.iter().map(at).collect())
-}
-
-/// The tracks' offsets in one configuration, and their derivatives.
-pub(super) struct Gauge<'a> {
-    tree: &'a Tree,
-    course: &'a Course,
-    poses: Vec<Pose<f64>>,
-    /// Of the track's body and of the part.
-    twists: [Vec<Twist<f64>>; 2],
-}
-
-impl<'a> Gauge<'a> {
-    pub(super) fn new(tree: &'a Tree, course: &'a Course) -> Self {
-        let twists = [0, 1].map(|_| vec![Twist::default(); tree.dof()]);
-        Self { tree, course, poses: vec![Pose::default(); tree.bodies().len()], twists }
-    }
-
-    pub(super) fn place(&mut self, q: &[f64]) {
-        self.tree.forward::<f64>((), q, &mut self.poses);
-    }
-
-    pub(super) fn offset(&self, track: &Track, progress: f64) -> Vec3<f64> {
-        self.course.offset(track, &self.poses, self.course.wanted(track, progress))
-    }
-
-    /// The longest offset, and its track.
-    pub(super) fn worst(&self, progress: f64) -> (f64, &'a Track) {
-        let shares = self.course.tracks.iter().map(|track| (self.offset(track, progress).norm(), track));
-        shares.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a position")
-    }
-
-    /// The offset's derivative by each joint.
-    pub(super) fn slopes(&mut self, track: &Track) -> impl Iterator<Item = Vec3<f64>> {
-        let (body, part) = (self.poses[track.body], self.poses[self.course.part].rotation);
-        for (index, twists) in [track.body, self.course.part].into_iter().zip(&mut self.twists) {
-            self.tree.jacobian::<f64>((), &self.poses, index, body.apply(track.own), twists);
-        }
-        let axis = body.rotation.apply(track.own);
-        self.twists[0].iter().zip(&self.twists[1]).map(move |(own, other)| {
-            let rate = match track.kind {
-                Kind::Position => own.linear - other.linear,
-                _ => (own.angular - other.angular).cross(axis),
-            };
-            part.apply_transposed(rate) * (1.0 / track.radius)
-        })
-    }
 }

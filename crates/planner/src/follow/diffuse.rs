@@ -7,7 +7,8 @@ use problem::{Bounds, Objective};
 use rayon::prelude::*;
 
 use super::Job;
-use super::shape::{SPAN, Shape, Stencil};
+use super::shape::{Shape, Stencil};
+use crate::stencil::SPAN;
 
 /// Sampling finds nothing among more variables than this.
 const MOST_VARIABLES: usize = 600;
@@ -121,7 +122,7 @@ impl Job<'_> {
     /// The quickest sample that keeps to the path at its nodes. The shape has no ramps.
     pub(super) fn diffuse(&self, shape: &mut Shape) {
         let size = shape.points.len();
-        if size > MOST_VARIABLES || self.request.skips_diffusion {
+        if size > MOST_VARIABLES || self.request.skips_diffusion || self.deadline.has_passed() {
             return;
         }
         let _span = tracing::info_span!("diffuse").entered();

@@ -8,10 +8,12 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::Job;
-use super::course::{Gauge, Kind};
+use super::course::TrackKind;
+use super::gauge::Gauge;
 use super::shape::{Shape, subdivide};
 use crate::evidence::found_at;
 use crate::failure::describe_at;
+use crate::joints::{blend, differ};
 
 /// The most that the tool moves between two solutions, in metres, and the fewest and most steps.
 const STRIDE: f64 = 0.01;
@@ -59,7 +61,7 @@ impl Job<'_> {
             for (index, track) in tracks.iter().enumerate() {
                 let (offset, inner) = (
                     gauge.offset(track, progress),
-                    if track.kind == Kind::Position { 0.0 } else { INNER_CONE },
+                    if track.kind == TrackKind::Position { 0.0 } else { INNER_CONE },
                 );
                 let length = offset.norm().max(1e-12);
                 is_there &= length < inner + 0.02;
@@ -95,12 +97,11 @@ impl Job<'_> {
 
     /// Why `q`, which the gauge is placed at, is the best that could be done.
     fn unreached(&self, gauge: &Gauge, progress: f64, q: &[f64]) -> String {
-        let ((share, track), limits) = (gauge.worst(progress), &self.robot.limits);
-        let stopped =
-            (0..q.len()).find(|&joint| q[joint] <= limits.lower[joint] || q[joint] >= limits.upper[joint]);
-        let cause = stopped.map_or_else(String::new, |joint| {
-            format!(" with joint `{}` on its limit", self.robot.joint_name(joint))
-        });
+        let (share, track) = gauge.worst(progress);
+        let cause = self
+            .robot
+            .joint_on_limit(q)
+            .map_or(String::new(), |name| format!(" with joint `{name}` on its limit"));
         let (place, miss) = (self.course.place(progress), self.course.miss(track, share));
         found_at(q, format!("{place} cannot be reached{cause}: {miss}"))
     }
@@ -191,7 +192,7 @@ impl Job<'_> {
                 q.iter_mut()
                     .enumerate()
                     .for_each(|(joint, value)| *value = self.robot.nearest_turn(joint, *value, seed[joint]));
-                if found.iter().any(|known| !crate::ik::differ(&known.rows[0], &q, 0.05)) {
+                if found.iter().any(|known| !differ(&known.rows[0], &q, 0.05)) {
                     continue;
                 }
                 self.unwound_branch(checker, q, steps)
@@ -220,7 +221,7 @@ impl Job<'_> {
             let mut shape = Shape::fit(self.robot.dof(), &breaks, |progress| {
                 let before = ((progress * steps as f64) as usize).min(steps - 1);
                 let (share, rows) = (progress * steps as f64 - before as f64, &branch.rows[before..]);
-                let mut q: Vec<_> = rows[0].iter().zip(&rows[1]).map(|(a, b)| a + share * (b - a)).collect();
+                let mut q = blend(&rows[0], &rows[1], share);
                 self.reach(&mut gauge, progress, &mut q, 10);
                 q
             })?;

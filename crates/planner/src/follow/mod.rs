@@ -5,6 +5,7 @@
 
 mod course;
 mod diffuse;
+mod gauge;
 mod guess;
 mod model;
 mod path;
@@ -14,16 +15,17 @@ mod search;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::sync::Arc;
 
-use crate::failure::describe_at;
+use crate::admit::admit_clear;
+use crate::deadline::Deadline;
 use crate::limits::check_values;
-use crate::request::Deadline;
 use crate::{Cell, Failure, Request, Robot, evidence};
 pub(crate) use course::Course;
-use course::Gauge;
-pub use course::Kind;
+pub use course::TrackKind;
+use gauge::Gauge;
 pub use request::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 
 /// What a motion along a path is proven under.
@@ -48,11 +50,13 @@ struct Job<'a> {
     entry: Option<Vec<f64>>,
     /// The time on the path, if a speed is asked for.
     fixed_seconds: Option<f64>,
+    deadline: Deadline,
 }
 
 impl<'a> Job<'a> {
     fn new(cell: &'a Cell, request: &'a FollowRequest, notes: &mut Vec<String>) -> Result<Self, Failure> {
         let (robot, invalid) = (&*cell.robot, |reason: &str| Failure::Invalid(format!("follow: {reason}")));
+        let deadline = Deadline::after(request.timeout);
         robot.check_can_avoid(&cell.scene)?;
         robot.limits.require_rates(robot.tree())?;
         let course = Course::new(robot, request).map_err(|reason| invalid(&reason))?;
@@ -78,11 +82,8 @@ impl<'a> Job<'a> {
             Some(start) if request.pin_start => {
                 Some(robot.limits.admit(robot.tree(), "start", start, notes)?)
             }
-            start => start
-                .as_ref()
-                .map(|start| check_values(robot.tree(), "start", start))
-                .transpose()
-                .map(|_| None)?,
+            Some(start) => check_values(robot.tree(), "start", start).map(|()| None)?,
+            None => None,
         };
         if let Some(entry) = &entry {
             let (mut gauge, mut checker) = (Gauge::new(robot.tree(), &course), cell.checker());
@@ -92,12 +93,10 @@ impl<'a> Job<'a> {
                 let reason = format!("start: at point 0, {}", course.miss(track, share));
                 return Err(Failure::Invalid(evidence::found_at(entry, reason)));
             }
-            checker
-                .admit_end(entry, false)
-                .map_err(|near| Failure::Invalid(format!("start: {}", describe_at(&checker, near, entry))))?;
+            admit_clear(&mut checker, entry, false).map_err(|failure| failure.within("start"))?;
         }
         let fixed_seconds = request.speed.map(|speed| course.length / speed);
-        Ok(Self { cell, robot, request, course: Arc::new(course), entry, fixed_seconds })
+        Ok(Self { cell, robot, request, course: Arc::new(course), entry, fixed_seconds, deadline })
     }
 
     /// Adds the planned moves from `start` and back to it.
@@ -113,10 +112,7 @@ impl<'a> Job<'a> {
             let (from, to) = if is_before { (start.clone(), end) } else { (end, start.clone()) };
             let request =
                 Request { seed: self.request.seed, timeout: self.request.timeout, ..Request::new(from, to) };
-            let plan = self.cell.plan(&request).map_err(|failure| match failure {
-                Failure::Invalid(reason) => Failure::Invalid(format!("{key}: {reason}")),
-                Failure::NoSolution(reason) => Failure::NoSolution(format!("{key}: {reason}")),
-            })?;
+            let plan = self.cell.plan(&request).map_err(|failure| failure.within(key))?;
             let process = followed.motion.terms.process.clone();
             let joined = if is_before {
                 followed.process_window = followed.process_window.map(|time| time + plan.motion.duration());
@@ -144,10 +140,10 @@ impl Cell {
     /// The search is local, so a quicker motion may exist, as may one where none is found.
     pub fn follow(&self, request: &FollowRequest) -> Result<Followed, Failure> {
         let _span = tracing::info_span!("follow").entered();
-        let (mut notes, mut deadline) = (Vec::new(), Deadline::after(request.timeout));
+        let mut notes = Vec::new();
         let job = Job::new(self, request, &mut notes)?;
-        let mut followed = job.solve(&mut deadline).map_err(Failure::NoSolution)?;
-        followed.cut_short = deadline.cut_short;
+        let mut followed = job.solve().map_err(|reason| job.deadline.excuse(Failure::NoSolution(reason)))?;
+        followed.cut_short = job.deadline.cut_short();
         followed.notes.splice(..0, notes);
         job.join(&mut followed)?;
         Ok(followed)

@@ -5,9 +5,10 @@ use kin::DynamicsScratch;
 use lanes::{Block, LANES};
 
 use super::Job;
-use super::course::Gauge;
-use super::shape::{SPAN, Shape, Stencil, subdivide};
+use super::gauge::Gauge;
+use super::shape::{Shape, Stencil, subdivide};
 use crate::quadratic::{PRICE, Program};
+use crate::stencil::SPAN;
 
 /// The share of each effort limit that nodes keep to.
 const EFFORT_SHARE: f64 = 0.97;

@@ -8,9 +8,10 @@
 use hyperframes::Checker;
 
 use super::Job;
-use super::shape::{SPAN, Shape};
-use crate::quadratic::{PRICE, Program, dot};
-use crate::request::Deadline;
+use super::shape::Shape;
+use crate::joints::dot;
+use crate::quadratic::{PRICE, Program};
+use crate::stencil::SPAN;
 
 /// The most that a control point moves in a step, without and with obstacles to avoid.
 const RADII: [f64; 2] = [0.4, 0.1];
@@ -128,11 +129,11 @@ impl<'a, 'cell> Polisher<'a, 'cell> {
     }
 
     /// Steps until the cost stops falling, at most `steps` times.
-    pub(super) fn improve(&mut self, steps: usize, deadline: &mut Deadline) {
+    pub(super) fn improve(&mut self, steps: usize) {
         let _span = tracing::info_span!("improve").entered();
         let (mut gain, mut idle) = (1.0_f64, 0);
         for _ in 0..steps {
-            if idle == 2 || deadline.has_passed() {
+            if idle == 2 || self.job.deadline.has_passed() {
                 break;
             }
             gain = self.step((0.2 * gain.abs()).clamp(PRECISION, 0.02));

@@ -9,6 +9,7 @@ use crate::Trajectory;
 
 /// What lies between a path's points.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Rounding {
     /// Straight lines.
     #[default]
@@ -66,10 +67,12 @@ pub struct FollowRequest {
     /// An earlier result to begin from, for a path that has moved a little.
     pub warm: Option<WarmStart>,
     /// Whether SQP begins straight from the first guess, for measuring what diffusion adds.
+    #[doc(hidden)]
     pub skips_diffusion: bool,
     /// With the rest of the request, it fixes the result.
     pub seed: u64,
-    /// When to stop improving the motion. Making it feasible and proving it come after that.
+    /// When to stop improving the motion. Making it feasible and proving it come after that, and each
+    /// planned move has as long again.
     pub timeout: Option<Duration>,
 }
 
@@ -91,6 +94,7 @@ pub struct WarmStart(pub(super) Shape);
 
 /// One state of the search that led to a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Iterate {
     /// What gave it: `guess`, `diffusion` or `SQP`.
     pub source: &'static str,

@@ -6,11 +6,11 @@ use super::guess::Branch;
 use super::polish::Polisher;
 use super::shape::Shape;
 use super::{Followed, Job, Process, WarmStart};
-use crate::certificate::{Demands, Refusal, certify_against, time_scale, torque_time_scale};
+use crate::certificate::{Demands, Refusal, certify_against};
 use crate::evidence::found_at;
 use crate::failure::describe;
 use crate::ik::seed_in_range;
-use crate::request::Deadline;
+use crate::pace::{time_scale, torque_time_scale};
 use crate::terms::Terms;
 
 /// The most branches that are improved, and the variables that they may have together.
@@ -40,13 +40,13 @@ impl From<String> for Miss {
 }
 
 impl Job<'_> {
-    pub(super) fn solve(&self, deadline: &mut Deadline) -> Result<Followed, String> {
+    pub(super) fn solve(&self) -> Result<Followed, String> {
         let mut notes = Vec::new();
         if let Some(WarmStart(shape)) = &self.request.warm {
             let seconds = self.fixed_seconds.unwrap_or(shape.seconds);
             let mut shape = Shape { seconds, history: Vec::new(), ..shape.clone() };
             self.record(&mut shape, "guess", None);
-            let restart = |avoids| self.finish(shape.clone(), avoids, WARM_STEPS, deadline).ok();
+            let restart = |avoids| self.finish(shape.clone(), avoids, WARM_STEPS).ok();
             if let Some(followed) = [false, true].into_iter().find_map(restart) {
                 return Ok(followed);
             }
@@ -54,8 +54,8 @@ impl Job<'_> {
         }
         let seed = seed_in_range(self.robot, self.request.start.as_deref());
         let branches = self.branches(&mut self.cell.checker(), &seed)?;
-        let mut followed = match (self.search(&branches, deadline), self.fixed_seconds) {
-            (Err(_), Some(seconds)) => self.slow_the_quickest(&branches, seconds, deadline)?,
+        let mut followed = match (self.search(&branches), self.fixed_seconds) {
+            (Err(_), Some(seconds)) => self.slow_the_quickest(&branches, seconds)?,
             (outcome, _) => outcome?,
         };
         followed.notes.extend(notes);
@@ -63,13 +63,8 @@ impl Job<'_> {
     }
 
     /// For a speed that was not met directly: finds the highest, and slows that if it is enough.
-    fn slow_the_quickest(
-        &self,
-        branches: &[Branch],
-        seconds: f64,
-        deadline: &mut Deadline,
-    ) -> Result<Followed, String> {
-        let quickest = Job { fixed_seconds: None, ..self.clone() }.search(branches, deadline)?;
+    fn slow_the_quickest(&self, branches: &[Branch], seconds: f64) -> Result<Followed, String> {
+        let quickest = Job { fixed_seconds: None, ..self.clone() }.search(branches)?;
         let WarmStart(shape) = quickest.warm;
         if shape.seconds > seconds {
             let (asked, limit) = (self.course.length / seconds, self.bottleneck(&shape).0);
@@ -80,12 +75,12 @@ impl Job<'_> {
             ));
         }
         let shape = Shape { seconds, history: Vec::new(), ..shape };
-        let eased = self.finish(shape.clone(), false, RAMP_STEPS, deadline);
+        let eased = self.finish(shape.clone(), false, RAMP_STEPS);
         eased.or_else(|_| self.certify(shape)).map_err(|miss| miss.reason)
     }
 
     /// Obstacles are left out of the optimisation until the certifier objects, since spheres overstate them.
-    fn search(&self, branches: &[Branch], deadline: &mut Deadline) -> Result<Followed, String> {
+    fn search(&self, branches: &[Branch]) -> Result<Followed, String> {
         let (mut guesses, mut variables) = (Vec::new(), 0);
         for branch in branches.iter().take(MOST_BRANCHES) {
             if variables < VARIABLE_BUDGET {
@@ -95,23 +90,20 @@ impl Job<'_> {
             }
         }
         let mut reason = guesses[0].as_ref().err().cloned();
-        let mut candidates: Vec<_> = guesses
-            .iter()
-            .flatten()
-            .map(|guess| (self.improved(guess, false, deadline), guess, false))
-            .collect();
+        let mut candidates: Vec<_> =
+            guesses.iter().flatten().map(|guess| (self.improved(guess, false), guess, false)).collect();
         while let Some(best) = (0..candidates.len())
             .min_by(|&a, &b| self.cost(&candidates[a].0).total_cmp(&self.cost(&candidates[b].0)))
         {
             let (shape, guess, avoids) = candidates.swap_remove(best);
-            match self.finish(shape.clone(), avoids, 0, deadline) {
+            match self.finish(shape.clone(), avoids, 0) {
                 Ok(followed) => return Ok(followed),
                 Err(miss) => {
                     match miss.collision {
                         // A speed that was asked for has another way to be met.
                         None if self.fixed_seconds.is_some() => return Err(miss.reason),
                         Some(0.0..=1.0) if !avoids => {
-                            candidates.push((self.improved(guess, true, deadline), guess, true))
+                            candidates.push((self.improved(guess, true), guess, true))
                         }
                         Some(_) if !avoids => candidates.push((shape, guess, true)),
                         _ => {}
@@ -127,7 +119,7 @@ impl Job<'_> {
             SLOWER_GUESSES.map(|factor| Shape { seconds: factor * guess.seconds, ..guess.clone() })
         });
         let mut plain = guesses.iter().flatten().cloned().chain(slower);
-        let plain = plain.find_map(|guess| self.finish(guess, true, 0, deadline).ok());
+        let plain = plain.find_map(|guess| self.finish(guess, true, 0).ok());
         let mut followed =
             plain.ok_or_else(|| branches[0].collision.clone().or(reason).unwrap_or_default())?;
         followed
@@ -136,25 +128,19 @@ impl Job<'_> {
         Ok(followed)
     }
 
-    fn improved(&self, guess: &Shape, avoids: bool, deadline: &mut Deadline) -> Shape {
+    fn improved(&self, guess: &Shape, avoids: bool) -> Shape {
         let mut shape = guess.clone();
         self.record(&mut shape, "guess", None);
         if !avoids && self.fixed_seconds.is_none() {
             self.diffuse(&mut shape);
         }
         let mut polisher = Polisher::new(self, shape, avoids.then(|| self.cell.checker()));
-        polisher.improve(STEPS, deadline);
+        polisher.improve(STEPS);
         polisher.shape
     }
 
     /// Adds any ramps that are missing, improves the shape by up to `steps`, makes it feasible and certifies it.
-    fn finish(
-        &self,
-        mut shape: Shape,
-        avoids: bool,
-        mut steps: usize,
-        deadline: &mut Deadline,
-    ) -> Result<Followed, Miss> {
+    fn finish(&self, mut shape: Shape, avoids: bool, mut steps: usize) -> Result<Followed, Miss> {
         let lacks_ramps = self.request.ramps && !shape.has_ramps();
         let mut layouts = if lacks_ramps { MOST_RAMP_LAYOUTS } else { 1 };
         let mut polisher = loop {
@@ -163,7 +149,7 @@ impl Job<'_> {
             }
             let seconds = shape.seconds;
             let mut polisher = Polisher::new(self, shape, avoids.then(|| self.cell.checker()));
-            polisher.improve(steps, deadline);
+            polisher.improve(steps);
             layouts -= 1;
             // A motion that had to slow down can do with shorter ramps.
             if layouts == 0 || polisher.shape.seconds < 1.15 * seconds {

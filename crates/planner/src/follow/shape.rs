@@ -4,11 +4,10 @@ use curves::{BSpline, basis};
 
 use super::Iterate;
 use crate::Robot;
-use crate::certificate::torque_time_scale;
-use crate::quadratic::dot;
+use crate::joints::dot;
+use crate::pace::torque_time_scale;
+use crate::stencil::SPAN;
 
-/// The control points that shape one piece.
-pub(super) const SPAN: usize = 4;
 /// Nodes in each piece, before any are added at peaks of the error.
 pub(super) const NODES_PER_PIECE: usize = 3;
 const RAMP_PIECES: usize = 4;
@@ -32,7 +31,7 @@ pub(super) struct Shape {
     pub(super) history: Vec<Iterate>,
 }
 
-/// A linear function of a few neighbouring control points of one joint.
+/// A linear function of up to four neighbouring control points of one joint.
 #[derive(Clone, Copy)]
 pub(super) struct Stencil {
     pub(super) first: usize,

@@ -8,6 +8,7 @@ use crate::Failure;
 
 /// Why a GPU cannot be used, or cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum GpuError {
     /// The `gpu` feature is off.
     #[error("this build has no GPU back end; build it with `--features gpu`")]
@@ -22,6 +23,7 @@ pub enum GpuError {
 
 /// Where a result came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Origin {
     /// The GPU proposed it, and the CPU certified it.
     Gpu,
@@ -44,6 +46,7 @@ impl Origin {
 
 /// One result of a batch.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Solved<T> {
     /// As the CPU's job would give it.
     pub outcome: Result<T, Failure>,
@@ -56,6 +59,7 @@ pub struct Solved<T> {
 /// A batch that the device could not finish.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{error}; {} of {} tasks were finished", finished.iter().flatten().count(), finished.len())]
+#[non_exhaustive]
 pub struct Interrupted<T> {
     /// What went wrong.
     pub error: GpuError,
@@ -65,6 +69,7 @@ pub struct Interrupted<T> {
 
 /// How many results had each [`Origin`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counts {
     /// See [`Origin::Gpu`].
     pub gpu: usize,

@@ -8,10 +8,12 @@ use lanes::{Mat3, Ordered, Real, Vec3};
 use lm_lbfgs::LmStep;
 
 use super::problems::{POSE_WEIGHT, SolverBox, add_pose_cost};
+use super::residuals::Kinematics;
 use super::solver::{ESCAPE_ITERATIONS, ITERATIONS, RETURN_ITERATIONS, damping, settle};
-use super::target::{Aim, Kinematics, Orientation};
-use super::{SAME_SOLUTION, Solver, Target, differ, seed_in_range, squared_distance};
+use super::target::{Aim, Orientation};
+use super::{SAME_SOLUTION, Solver, Target, seed_in_range};
 use crate::gpu::backend::source::Source;
+use crate::joints::{differ, squared_distance};
 use crate::{Cell, Failure, IkRequest, IkSolutions, Robot};
 
 /// The vectors in an [`Aim`].

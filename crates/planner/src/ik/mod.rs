@@ -4,6 +4,8 @@
 pub(crate) mod device;
 mod open;
 mod problems;
+mod request;
+mod residuals;
 mod solver;
 mod target;
 
@@ -11,10 +13,12 @@ use hyperframes::Checker;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
+use crate::deadline::Deadline;
+use crate::joints::{differ, squared_distance};
 use crate::limits::check_values;
-use crate::request::Deadline;
-use crate::{Cell, Failure, Goal, IkRequest, Reach, Robot};
+use crate::{Cell, Failure, Goal, Reach, Robot};
 pub use open::IkProblem;
+pub use request::{IkRequest, IkSolutions};
 pub(crate) use solver::{Effort, Nearest, Solver};
 pub(crate) use target::Target;
 
@@ -27,35 +31,6 @@ pub(crate) const PATIENCE: usize = 128;
 /// Solutions that differ by less than this in every joint count as one.
 pub(crate) const SAME_SOLUTION: f64 = 0.02;
 
-/// Joint values that reach a goal, are in range, and are proven free of collisions.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct IkSolutions {
-    /// Nearest to the request's `start` first.
-    pub solutions: Vec<Vec<f64>>,
-    /// For each solution, the goal that it reaches.
-    pub goal_indices: Vec<usize>,
-    /// Whether the timeout ended the search.
-    pub cut_short: bool,
-    /// What the caller should know, such as a margin that could not be kept.
-    pub notes: Vec<String>,
-}
-
-impl IkSolutions {
-    /// Each solution has its distance from the seed, and its goal.
-    fn new(mut solutions: Vec<(f64, usize, Vec<f64>)>, is_relaxed: bool, cut_short: bool) -> Self {
-        solutions.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let notes = is_relaxed
-            .then(|| "no solution keeps the margin; these are free of collisions, but nearer".to_owned());
-        let (goal_indices, solutions) = solutions.into_iter().map(|(_, goal, q)| (goal, q)).unzip();
-        Self { solutions, goal_indices, cut_short, notes: notes.into_iter().collect() }
-    }
-}
-
-fn squared_distance(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum()
-}
-
 /// What to call a goal in a message.
 pub(crate) fn goal_name(index: usize, count: usize) -> std::borrow::Cow<'static, str> {
     if count == 1 { "goal".into() } else { format!("goal[{index}]").into() }
@@ -66,10 +41,6 @@ pub(crate) fn check_goal_count(count: usize) -> Result<(), Failure> {
         return Ok(());
     }
     Err(Failure::Invalid(format!("there must be from 1 to {MOST_GOALS} goals, not {count}")))
-}
-
-pub(crate) fn differ(first: &[f64], second: &[f64], by: f64) -> bool {
-    first.iter().zip(second).any(|(a, b)| (a - b).abs() >= by)
 }
 
 /// The state of one `ik` request.
@@ -109,7 +80,7 @@ impl Search<'_> {
             proposals.drain(..).for_each(|proposal| self.certify(proposal, keep_margins));
             idle = if self.solutions.len() > before { 0 } else { idle + 1 };
             round += 1;
-            if self.deadline.cut_short {
+            if self.deadline.cut_short() {
                 break;
             }
         }
@@ -159,13 +130,10 @@ impl Cell {
         if solutions.is_empty() {
             let index = targets.iter().position(|(_, nearest)| nearest.was_reached()).unwrap_or(0);
             let reason = targets[index].1.reason(robot, &mut checker, &targets[index].0);
-            let ending = if deadline.cut_short { " before the timeout" } else { "" };
-            return Err(Failure::NoSolution(format!(
-                "no solution was found{ending}; {}: {reason}",
-                goal_name(index, count)
-            )));
+            let reason = format!("no solution was found; {}: {reason}", goal_name(index, count));
+            return Err(deadline.excuse(Failure::NoSolution(reason)));
         }
-        Ok(IkSolutions::new(solutions, relax, deadline.cut_short))
+        Ok(IkSolutions::new(solutions, relax, deadline.cut_short()))
     }
 
     /// Checks a request, and returns the target of each goal.
@@ -183,12 +151,7 @@ impl Cell {
         request.start.as_ref().map(|start| check_values(robot.tree(), "start", start)).transpose()?;
         let target = |(index, goal): (usize, &Goal)| {
             let target = match &goal.reach {
-                _ if goal.approach.or(goal.retreat).is_some()
-                    || !goal.touch.is_empty()
-                    || goal.cost != 0.0 =>
-                {
-                    Err("ik takes no `approach`, `retreat`, `touch` or `cost`".into())
-                }
+                _ if !goal.is_bare() => Err("ik takes no `approach`, `retreat`, `touch` or `cost`".into()),
                 Reach::Poses(poses) => Target::new(robot, poses),
                 _ => Err("ik needs a `position`".into()),
             };

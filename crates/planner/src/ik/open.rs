@@ -5,7 +5,8 @@ use lanes::Block;
 use problem::{Bounds, LeastSquares, Objective};
 
 use super::problems::POSE_WEIGHT;
-use super::target::{Kinematics, Target};
+use super::residuals::Kinematics;
+use super::target::Target;
 use crate::failure::describe;
 use crate::{Cell, Failure, PoseGoal, Robot};
 

@@ -6,7 +6,8 @@ use hyperframes::{Checker, Penalty};
 use lanes::{Block, Lanes, Real, Simd};
 use problem::{Bounds, LeastSquares, LockstepLeastSquares, LockstepObjective};
 
-use super::target::{Kinematics, Target};
+use super::residuals::Kinematics;
+use super::target::Target;
 use crate::Robot;
 
 /// The box that a solver keeps to. A joint with a whole turn of range has none, since any angle has

@@ -7,7 +7,8 @@ use rand::{Rng, RngExt};
 use rand_pcg::Pcg64Mcg;
 
 use super::problems::{Escape, Reach, SolverBox};
-use super::target::{Kinematics, Miss, Target};
+use super::residuals::Kinematics;
+use super::target::{Miss, Target};
 use crate::Robot;
 use crate::evidence::found_at;
 use crate::failure::describe_at;

@@ -1,12 +1,13 @@
-//! Poses that links must reach, and the residuals that measure how far off they are.
+//! Poses that links must reach, and whether they do.
 
 use std::fmt;
 
-use kin::{Frame, Tree, Twist};
-use lanes::{Block, Mat3, Ordered, Pose, Vec3};
+use kin::Frame;
+use lanes::{Mat3, Ordered, Pose, Vec3};
 use nalgebra::{Rotation3, Vector3};
 use rand::{Rng, RngExt};
 
+use crate::terms::unit;
 use crate::{PoseGoal, Robot};
 
 /// The most poses in one goal.
@@ -74,47 +75,6 @@ impl fmt::Display for Miss {
     }
 }
 
-/// The poses that are aimed at, and scratch space for their residuals, in the stored type `T`.
-pub(super) struct Kinematics<T> {
-    poses: Vec<Pose<T>>,
-    columns: Vec<Twist<T>>,
-    pub(super) aims: Vec<Aim<T>>,
-}
-
-impl<T: Copy + Default> Kinematics<T> {
-    pub(super) fn new(tree: &Tree) -> Self {
-        Self {
-            poses: vec![Pose::default(); tree.bodies().len()],
-            columns: vec![Twist::default(); tree.dof()],
-            aims: Vec::new(),
-        }
-    }
-}
-
-impl Kinematics<f64> {
-    pub(super) fn aimed_at(tree: &Tree, target: &Target) -> Self {
-        Self { aims: target.0.iter().map(|link| link.aim).collect(), ..Self::new(tree) }
-    }
-}
-
-impl Kinematics<Block> {
-    /// Aims the lanes from `first` on. All lanes' targets must be [`Target::is_like`] each other.
-    pub(super) fn aim(&mut self, target: &Target, first: usize) {
-        self.aims.resize(target.0.len(), Aim::default());
-        for (lanes, LinkTarget { aim, .. }) in self.aims.iter_mut().zip(&target.0) {
-            let Aim { origin, position, turn: Mat3 { x, y, z } } = lanes;
-            let values = [aim.origin, aim.position, aim.turn.x, aim.turn.y, aim.turn.z];
-            for (blocks, value) in [origin, position, x, y, z].into_iter().zip(values) {
-                for (block, part) in
-                    [(&mut blocks.x, value.x), (&mut blocks.y, value.y), (&mut blocks.z, value.z)]
-                {
-                    *block = Block::from_fn(|lane| if lane >= first { part as f32 } else { block[lane] });
-                }
-            }
-        }
-    }
-}
-
 impl LinkTarget {
     fn new(robot: &Robot, goal: &PoseGoal) -> Result<Self, String> {
         let Frame { body, pose } = robot.frame(goal.link.as_deref())?;
@@ -141,11 +101,8 @@ impl LinkTarget {
                 (Orientation::Full, pose.rotation.compose(&wanted.relative(&Mat3::identity(()))))
             }
             (Some(wanted), Some(axis)) => {
-                let axis = axis
-                    .try_normalize(1e-9)
-                    .filter(|unit| unit.norm() > 0.5)
-                    .ok_or("`free_axis` must be finite and not zero")?;
-                let (x, y) = (pose.rotation.apply(axis.into()), wanted.apply(axis.into()));
+                let axis = unit("`free_axis`", axis)?;
+                let (x, y) = (pose.rotation.apply(axis), wanted.apply(axis));
                 (Orientation::Axis, Mat3 { x, y, z: Vec3::default() })
             }
         };
@@ -157,7 +114,7 @@ impl LinkTarget {
         })
     }
 
-    fn rows(&self) -> usize {
+    pub(super) fn rows(&self) -> usize {
         if self.orientation == Orientation::Free { 3 } else { 6 }
     }
 
@@ -183,7 +140,7 @@ impl LinkTarget {
 
 /// A rotation's axis times the sine of its angle, and the cosine.
 #[inline(always)]
-fn sine_and_cosine<R: Ordered>(turn: &Mat3<R>) -> (Vec3<R>, R) {
+pub(super) fn sine_and_cosine<R: Ordered>(turn: &Mat3<R>) -> (Vec3<R>, R) {
     let half = R::splat(turn.x.x.token(), 0.5);
     let skew = Vec3::new(turn.y.z - turn.z.y, turn.z.x - turn.x.z, turn.x.y - turn.y.x);
     (skew * half, (turn.x.x + turn.y.y + turn.z.z).mul_add(half, -half))
@@ -252,61 +209,4 @@ impl Target {
         let misses = self.0.iter().map(|link| link.miss(&poses[link.body]));
         misses.max_by(|a, b| a.tolerances.total_cmp(&b.tolerances)).expect("a target has at least one pose")
     }
-
-    /// Writes the residuals of the poses that `scratch` is aimed at, in metres, and their Jacobian by rows. A rotation's residual is twice the
-    /// vector part of its quaternion, which keeps growing up to half a turn.
-    #[inline(always)]
-    pub(super) fn residuals<R: Ordered>(
-        &self,
-        token: R::Token,
-        tree: &Tree,
-        scratch: &mut Kinematics<R::Stored>,
-        q: &[R::Stored],
-        residuals: &mut [R::Stored],
-        jacobian: &mut [R::Stored],
-    ) {
-        tree.forward::<R>(token, q, &mut scratch.poses);
-        let (dof, weight, half) = (tree.dof(), R::splat(token, METRES_PER_RADIAN), R::splat(token, 0.5));
-        let mut row = 0;
-        for (link, aim) in self.0.iter().zip(&scratch.aims) {
-            let pose = Pose::<R>::load(token, &scratch.poses[link.body]);
-            let origin = pose.apply(Vec3::load(token, &aim.origin));
-            tree.jacobian::<R>(token, &scratch.poses, link.body, origin, &mut scratch.columns);
-            write(residuals, row, 1, origin - Vec3::load(token, &aim.position));
-            for (joint, column) in scratch.columns.iter().enumerate() {
-                write(jacobian, row * dof + joint, dof, Vec3::<R>::load(token, &column.linear));
-            }
-            row += link.rows();
-            // Under an angular velocity ω, the residual changes at `along` ω + ω × `across`.
-            let (residual, along, across) = match link.orientation {
-                Orientation::Free => continue,
-                Orientation::Axis => {
-                    let axis = pose.rotation.apply(Vec3::load(token, &aim.turn.x));
-                    (axis - Vec3::load(token, &aim.turn.y), R::splat(token, 0.0), axis)
-                }
-                Orientation::Full => {
-                    let (sine, cosine) =
-                        sine_and_cosine(&pose.rotation.compose(&Mat3::load(token, &aim.turn)));
-                    let scalar = cosine.mul_add(half, half).max(R::splat(token, 1e-6)).sqrt();
-                    // At exactly half a turn the sine vanishes, which must not pass for no error.
-                    let opposite = scalar.less(R::splat(token, 2e-3));
-                    let mut residual = sine * (R::splat(token, 1.0) / scalar);
-                    residual.x = R::select(opposite, R::splat(token, 2.0), residual.x);
-                    (residual, scalar, residual * half)
-                }
-            };
-            write(residuals, row - 3, 1, residual * weight);
-            let (along, across) = (along * weight, across * weight);
-            for (joint, column) in scratch.columns.iter().enumerate() {
-                let turn = Vec3::<R>::load(token, &column.angular);
-                write(jacobian, (row - 3) * dof + joint, dof, turn.mul_add(along, turn.cross(across)));
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn write<R: Ordered>(out: &mut [R::Stored], first: usize, stride: usize, vector: Vec3<R>) {
-    (out[first], out[first + stride], out[first + 2 * stride]) =
-        (vector.x.store(), vector.y.store(), vector.z.store());
 }

@@ -4,9 +4,9 @@ use lanes::{WIDE_LANES, dispatch};
 use problem::{Bounds, Constrained, Entry, Objective};
 
 use super::cost::Posed;
-use super::knots::DEGREE;
 use super::rates::{Rate, SMOOTHING};
-use super::residuals::Sample;
+use crate::stencil::DEGREE;
+use crate::stencil::Stencil;
 
 /// The most that the root of the sum of a sample's squared depths may be, in units of the cover's excess.
 const DEEPEST: f64 = 1.0;
@@ -84,8 +84,8 @@ impl Constrained for Hard<'_, '_, '_> {
         }
         let (cost, dof) = (&self.0.cost, self.0.cost.robot.dof());
         let groups = dof.div_ceil(WIDE_LANES);
-        for (row, &Sample { first, basis }) in (row..).zip(cost.samples.all()) {
-            let known = |sample: &Sample| (sample.first, sample.basis) == (first, basis);
+        for (row, &Stencil { first, weights }) in (row..).zip(cost.samples.all()) {
+            let known = |sample: &Stencil| (sample.first, sample.weights) == (first, weights);
             let contact = cost
                 .residuals
                 .list
@@ -96,7 +96,7 @@ impl Constrained for Hard<'_, '_, '_> {
             for joint in 0..dof {
                 let slope = cost.residuals.slopes[contact.parts.start * groups + joint / WIDE_LANES]
                     [joint % WIDE_LANES];
-                jacobian.extend(self.columns(first, basis, joint).map(|(column, weight)| Entry {
+                jacobian.extend(self.columns(first, weights, joint).map(|(column, weight)| Entry {
                     row,
                     column,
                     value: weight * slope,

@@ -8,12 +8,13 @@ use lanes::{Ordered, Real, Simd, WIDE_LANES, Wide, WideBlock, dispatch};
 use problem::{Bounds, Constrained, Objective};
 
 use super::constrained::Hard;
-use super::knots::{DEGREE, Guess};
+use super::knots::Guess;
 use super::metric::{Metric, Variables};
 use super::rates::{Rates, group_block};
 use super::residuals::Residuals;
 use super::samples::Samples;
 use super::torque::Torques;
+use crate::stencil::DEGREE;
 use crate::tool::ToolLimits;
 use crate::{Robot, State};
 
@@ -245,7 +246,7 @@ pub(crate) struct Posed<'a, 'robot, 'cell> {
 impl Posed<'_, '_, '_> {
     /// The spline at `x`, in seconds.
     pub(crate) fn spline(&mut self, x: &[f64]) -> Option<BSpline> {
-        (x.len() == self.dimension()).then(|| self.cost.spline(x))?
+        self.cost.spline(x)
     }
 
     /// The same problem with constraints in place of penalties.

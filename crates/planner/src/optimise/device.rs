@@ -5,13 +5,14 @@ use gpu::{Function, Quad, Recorded, Type};
 use lanes::{Pose, Real, Vec3};
 
 use super::cost::{noise_unit, wall, waves};
-use super::knots::{DEGREE, Guess, SPANS};
+use super::knots::{Guess, SPANS};
 use super::rates::{DAMPING, SMOOTHING, add_cost, stiffness};
 use super::samples::CONTACT_DRAG;
 use super::{CUSHION, Optimiser, Round, SETTLING, SHAPING};
 use crate::Robot;
 use crate::gpu::backend::source::{Source, THREADS};
 use crate::gpu::backend::tables::{append, pose};
+use crate::stencil::DEGREE;
 
 // Each control point has a thread, and so has log T. A guess has up to eight phases, each with its spans rounded up.
 const _: () = assert!(SPANS as usize + 8 + DEGREE < THREADS);
@@ -124,7 +125,7 @@ impl Optimiser<'_> {
             for (lane, sample) in batch.samples.iter().enumerate() {
                 // No sample is near both ends.
                 let end = usize::from(batch.forgiven[1][lane] > 0.0);
-                append(table, sample.basis);
+                append(table, sample.weights);
                 table.push([sample.first as f32, end as f32, batch.forgiven[end][lane], 0.0]);
             }
         }

@@ -3,9 +3,9 @@
 use curves::timing::SCurve;
 
 use crate::Robot;
+use crate::stencil::DEGREE;
 use crate::tool::ToolLimits;
 
-pub(super) const DEGREE: usize = 3;
 /// No span is longer than one over this, of the duration.
 pub(super) const SPANS: f64 = 16.0;
 

@@ -6,7 +6,7 @@
 
 use lanes::{Real, Simd, Wide, WideBlock};
 
-use super::knots::DEGREE;
+use crate::stencil::DEGREE;
 
 /// The entries of one row of a band: the diagonal, then those to its left.
 type BandRow = [WideBlock; DEGREE + 1];

@@ -2,9 +2,9 @@
 
 use lanes::{Ordered, Real, Simd, WIDE_LANES, Wide, WideBlock};
 
-use super::knots::DEGREE;
 use super::metric::{Metric, Variables, add_to};
 use crate::Limits;
+use crate::stencil::DEGREE;
 
 /// The cost of each derivative at its limit for the whole duration. It calms the joints that have time to spare.
 pub(super) const SMOOTHING: [f64; DEGREE] = [0.003, 0.01, 0.0];

@@ -2,29 +2,17 @@
 
 use lanes::{Real, Simd, WIDE_LANES, Wide, WideBlock};
 
-use super::knots::DEGREE;
 use super::metric::{Metric, Variables};
 use super::rates::{combine, spread};
+use crate::stencil::Stencil;
 
 /// The most residuals that couple the joints in the metric. The rest only stiffen each joint.
 const MOST_COUPLED: usize = 20;
 
-/// A derivative of the spline at one parameter, as weights on four control points.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sample {
-    pub(super) first: usize,
-    pub(super) basis: [f64; DEGREE + 1],
-}
-
-impl Sample {
-    pub(super) fn new(knots: &[f64], at: f64, order: usize) -> Self {
-        let mut basis = [0.0; DEGREE + 1];
-        Self { first: curves::basis(DEGREE, knots, at, order, &mut basis), basis }
-    }
-
+impl Stencil {
     /// Passes each joint and its value to `write`.
     #[inline(always)]
-    pub(super) fn read<S: Simd, T>(
+    pub(super) fn read_groups<S: Simd, T>(
         &self,
         simd: S,
         x: &Variables,
@@ -33,7 +21,7 @@ impl Sample {
     ) {
         let rows = x.blocks.len() / out.len().div_ceil(WIDE_LANES);
         for (group, out) in out.chunks_mut(WIDE_LANES).enumerate() {
-            let values = combine(simd, &x.blocks[group * rows + self.first..], &self.basis).store();
+            let values = combine(simd, &x.blocks[group * rows + self.first..], &self.weights).store();
             out.iter_mut().zip(values.iter()).for_each(|(out, &value)| write(out, value));
         }
     }
@@ -55,7 +43,7 @@ pub(super) struct Residual {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Residuals {
     pub(super) list: Vec<Residual>,
-    pub(super) samples: Vec<Sample>,
+    pub(super) samples: Vec<Stencil>,
     /// For each of `samples`, the derivative by the joints there: a block for each group.
     pub(super) slopes: Vec<WideBlock>,
     dof: usize,
@@ -83,7 +71,7 @@ impl Residuals {
 
     /// Gives the last residual's derivative by each joint at a sample.
     #[inline(always)]
-    pub(super) fn depends(&mut self, sample: Sample, slope: impl Fn(usize) -> f64) {
+    pub(super) fn depends(&mut self, sample: Stencil, slope: impl Fn(usize) -> f64) {
         for first in (0..self.dof).step_by(WIDE_LANES) {
             self.slopes.push(WideBlock::from_fn(|lane| {
                 if first + lane < self.dof { slope(first + lane) } else { 0.0 }
@@ -106,10 +94,10 @@ impl Residuals {
     ) {
         let groups = self.dof.div_ceil(WIDE_LANES);
         for part in residual.parts.clone() {
-            let Sample { first, basis } = &self.samples[part];
+            let Stencil { first, weights } = &self.samples[part];
             for (group, slope) in self.slopes[part * groups..][..groups].iter().enumerate() {
                 let slope = Wide::load(simd, slope) * Wide::broadcast(simd, factor);
-                spread(&mut out.blocks[group * self.rows + first..], basis, slope);
+                spread(&mut out.blocks[group * self.rows + first..], weights, slope);
             }
         }
         out.log_time += factor * residual.by_time;
@@ -140,13 +128,13 @@ impl Residuals {
                 metric.border.log_time += 2.0 * residual.by_time * residual.by_time;
             }
             for part in residual.parts.clone() {
-                let Sample { first, basis } = &self.samples[part];
+                let Stencil { first, weights } = &self.samples[part];
                 let slopes = &self.slopes[part * squared_levers.len()..];
                 for (group, (slope, squared_levers)) in slopes.iter().zip(squared_levers).enumerate() {
                     let slope =
                         Wide::load(simd, slope) * Wide::broadcast(simd, if coupled { 0.0 } else { 1.0 });
                     let drag = Wide::load(simd, squared_levers) * Wide::broadcast(simd, residual.drag);
-                    metric.add_band(group * self.rows + first, basis, (slope + slope).mul_add(slope, drag));
+                    metric.add_band(group * self.rows + first, weights, (slope + slope).mul_add(slope, drag));
                 }
             }
         }

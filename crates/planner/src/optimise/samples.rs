@@ -5,7 +5,8 @@ use kin::Tree;
 use lanes::{Block, LANES, Simd, Vec3};
 
 use super::metric::Variables;
-use super::residuals::{Residuals, Sample};
+use super::residuals::Residuals;
+use crate::stencil::Stencil;
 use crate::tool::{ToolLanes, ToolLimits};
 
 /// The depths at an end are forgiven for up to this share of the duration from it.
@@ -18,7 +19,7 @@ const CONE_SHARE: f64 = 0.8;
 /// Sixteen evenly spaced samples that are evaluated together.
 #[derive(Clone, Debug)]
 pub(super) struct Batch {
-    pub(super) samples: [Sample; LANES],
+    pub(super) samples: [Stencil; LANES],
     /// The share of the duration from each to the next.
     spacing: f64,
     /// How much of the depths at the start and at the goal each is forgiven.
@@ -59,7 +60,7 @@ impl Samples {
         let at = |lane: usize| from + spacing * lane as f64;
         let forgiven = |from_end: f64| (1.0 - (from_end / FORGIVEN_SHARE).powi(2)).max(0.0) as f32;
         self.batches.push(Batch {
-            samples: std::array::from_fn(|lane| Sample::new(knots, at(lane), 0)),
+            samples: std::array::from_fn(|lane| Stencil::new(knots, at(lane), 0)),
             spacing,
             forgiven: [
                 Block::from_fn(|lane| forgiven(at(lane))),
@@ -70,7 +71,7 @@ impl Samples {
     }
 
     /// Every sample, in the order in which residuals are found.
-    pub(super) fn all(&self) -> impl Iterator<Item = &Sample> {
+    pub(super) fn all(&self) -> impl Iterator<Item = &Stencil> {
         self.batches.iter().flat_map(|batch| &batch.samples)
     }
 
@@ -87,7 +88,7 @@ impl Samples {
     ) {
         for batch in &self.batches {
             for (lane, sample) in batch.samples.iter().enumerate() {
-                sample.read(simd, x, checker.joints_mut(), |block, value| block[lane] = value as f32);
+                sample.read_groups(simd, x, checker.joints_mut(), |block, value| block[lane] = value as f32);
             }
             let squares =
                 self.penalty.evaluate(checker, (1 << LANES) - 1, &batch.forgiven, &mut self.gradient);

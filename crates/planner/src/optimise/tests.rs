@@ -6,12 +6,9 @@ use problem::Objective;
 
 use super::{Optimiser, SETTLING};
 use crate::files::shelf_scene;
+use crate::joints::dot;
 use crate::tool::{Cone, ToolLimits};
 use crate::{Cell, Robot, State};
-
-fn dot(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| a * b).sum()
-}
 
 #[test]
 fn the_gradient_matches_finite_differences_and_the_metric_points_downhill() {

@@ -9,10 +9,11 @@ use curves::BSpline;
 use kin::DynamicsScratch;
 use lanes::{Simd, WIDE_LANES, WideBlock};
 
-use super::knots::DEGREE;
 use super::metric::Variables;
-use super::residuals::{Residuals, Sample};
+use super::residuals::Residuals;
 use crate::Robot;
+use crate::stencil::DEGREE;
+use crate::stencil::Stencil;
 
 /// One joint's effort at one knot, in shares of its limit.
 #[derive(Clone, Debug)]
@@ -26,7 +27,7 @@ struct Effort {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Torques {
     /// The acceleration at each knot, where it peaks, with the range of `efforts` that may bind there.
-    knots: Vec<(Sample, Range<usize>)>,
+    knots: Vec<(Stencil, Range<usize>)>,
     efforts: Vec<Effort>,
     /// For each effort, what a unit of each joint's acceleration adds.
     inertias: Vec<f64>,
@@ -78,7 +79,7 @@ impl Torques {
                         self.inertias.extend(cases[2..].iter().map(added));
                     }
                 }
-                self.knots.push((Sample::new(knots, at, 2), first..self.efforts.len()));
+                self.knots.push((Stencil::new(knots, at, 2), first..self.efforts.len()));
             }
         }
     }
@@ -97,7 +98,7 @@ impl Torques {
         }
         let (scale, pace) = (self.weight.sqrt(), (-2.0 * x.log_time).exp());
         for (sample, efforts) in &self.knots {
-            sample.read(simd, x, &mut self.acceleration, |out, value| *out = value);
+            sample.read_groups(simd, x, &mut self.acceleration, |out, value| *out = value);
             for index in efforts.clone() {
                 let (Effort { standing, moving }, dof) = (&self.efforts[index], self.acceleration.len());
                 let inertia = &self.inertias[index * dof..][..dof];

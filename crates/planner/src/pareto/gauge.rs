@@ -7,10 +7,12 @@ use hyperframes::{Checker, Wanted};
 use kin::DynamicsScratch;
 use lanes::{Block, Ordered, Real, Simd, WIDE_LANES, Wide, WideBlock, dispatch, set_lanes};
 
+use super::Job;
 use super::layout::{Layout, sum};
-use super::polynomial::{GAUSS, Polynomial};
-use super::{Job, unsolved};
-use crate::certificate::effort_time_scale;
+use super::polynomial::Polynomial;
+use crate::failure::unsolved;
+use crate::integrals::GAUSS;
+use crate::pace::effort_time_scale;
 use crate::{Failure, Robot};
 
 /// The most that a joint travels in one slice, in radians, and the most slices that this makes of a piece.

@@ -125,8 +125,3 @@ fn rule_of_thumb(robot: &Robot, layout: &Layout, power: f64, ramp: f64) -> Timin
     }
     seconds.into_iter().map(f64::ln).collect()
 }
-
-/// A share of the way from one list of numbers to another.
-pub(super) fn blend(from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
-    from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
-}

@@ -6,7 +6,7 @@ use std::ops::Range;
 use lanes::WideBlock;
 
 use super::{Job, SHORTEST, segment_name};
-use crate::ik::differ;
+use crate::joints::differ;
 use crate::{Failure, Robot};
 
 /// Rows this near are one point. It is well within what the certifier asks of a waypoint.

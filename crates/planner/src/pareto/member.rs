@@ -2,23 +2,18 @@
 
 use curves::BSpline;
 use hyperframes::Checker;
-use kin::DynamicsScratch;
-use lanes::{WIDE_LANES, WideBlock};
 
-use super::polynomial::GAUSS;
-use super::{FrontMember, Job, SavedMember, unsolved};
-use crate::certificate::{Demands, Refusal, Via, certify_against, time_scale, torque_time_scale};
+use crate::failure::unsolved;
+
+use super::{FrontMember, Job, SavedMember};
+use crate::Failure;
+use crate::certificate::{Demands, Refusal, Via, certify_against};
+use crate::integrals::integrals;
+use crate::pace::{FINE_SAMPLES, time_scale, torque_time_scale};
 use crate::terms::Terms;
-use crate::{Failure, Robot};
 
-/// Torque samples for each piece, and the factors on time that allow for what lies between them.
-const TORQUE_SAMPLES: usize = 32;
+/// The factors on time that allow for what lies between the samples of torque.
 const RESERVES: [f64; 4] = [1.0, 1.0005, 1.005, 1.05];
-/// Energy is integrated over parts in which no joint travels farther than this, and at least this many of
-/// them to a piece and to a motion.
-const PART_TRAVEL: f64 = 0.25;
-const LEAST_PARTS: (usize, usize) = (2, 12);
-const MOST_PARTS: usize = 4096;
 
 /// A spline, and when it passes each waypoint.
 #[derive(Clone)]
@@ -31,9 +26,7 @@ pub(super) struct Candidate {
 impl Candidate {
     pub(super) fn slow(&mut self, factor: f64) -> Result<(), Refusal> {
         self.times.iter_mut().for_each(|time| *time *= factor);
-        self.spline
-            .scale_time(factor)
-            .map_err(|error| Refusal::Other(format!("the motion cannot be timed: {error}")))
+        Ok(self.spline.scale_time(factor)?)
     }
 }
 
@@ -63,7 +56,7 @@ impl Job<'_> {
         for reserve in RESERVES {
             let scale = match self.prove(checker, candidate) {
                 Err(Refusal::Breaks(fault)) if fault.condition == "effort" => {
-                    let Ok(scale) = torque_time_scale(self.robot, &candidate.spline, TORQUE_SAMPLES) else {
+                    let Ok(scale) = torque_time_scale(self.robot, &candidate.spline, FINE_SAMPLES) else {
                         return Err(Refusal::Breaks(fault));
                     };
                     scale * 1.0001
@@ -97,45 +90,6 @@ impl Job<'_> {
         let mut checker = self.checker([&spline.evaluate(f64::MIN, 0), &spline.evaluate(f64::MAX, 0)]);
         let candidate =
             Candidate { spline, times: waypoint_times, segment_seconds: self.request.segment_seconds };
-        self.prove(&mut checker, &candidate).map_err(|refusal| unsolved(refusal.reason(&checker)))
+        self.prove(&mut checker, &candidate).map_err(|refusal| refusal.failure(&checker))
     }
-}
-
-/// ∫Στ²dt and ∫Σj²dt, by Gauss quadrature with the nodes across lanes.
-pub(crate) fn integrals(robot: &Robot, spline: &BSpline) -> [f64; 2] {
-    let (pieces, dof) = (spline.pieces(), robot.dof());
-    let (mut row, mut nodes) = (vec![0.0; dof], Vec::new());
-    // Five nodes are exact for the jerk up to degree 7. A saved spline may have a higher one.
-    let least =
-        LEAST_PARTS.0.max(LEAST_PARTS.1.div_ceil(pieces.len())) * if spline.degree() > 7 { 4 } else { 1 };
-    for (piece, ends) in pieces.breaks().windows(2).enumerate() {
-        pieces.magnitude_bounds(piece, ends[0], ends[1], 1, &mut row);
-        let travel = (ends[1] - ends[0]) * row.iter().copied().fold(0.0, f64::max);
-        let parts = ((travel / PART_TRAVEL).ceil() as usize).clamp(least, MOST_PARTS);
-        let width = (ends[1] - ends[0]) / parts as f64;
-        let node = |part: usize, (place, weight): (f64, f64)| {
-            (piece, ends[0] + width * (part as f64 + place), width * weight)
-        };
-        nodes.extend((0..parts).flat_map(|part| GAUSS.map(|rule| node(part, rule))));
-    }
-    let mut states: [_; 4] = std::array::from_fn(|_| vec![WideBlock::default(); dof]);
-    let (mut torques, mut scratch) = (states[0].clone(), DynamicsScratch::new(robot.tree()));
-    let (mut energy, mut jerk) = (0.0, 0.0);
-    for nodes in nodes.chunks(WIDE_LANES) {
-        for (lane, &(piece, time, _)) in nodes.iter().enumerate() {
-            for (order, state) in states.iter_mut().enumerate() {
-                pieces.evaluate_into(piece, time, order, &mut row);
-                state.iter_mut().zip(&row).for_each(|(block, &value)| block[lane] = value);
-            }
-        }
-        let [q, v, a, j] = &states;
-        robot.tree().wide_torques([q, v, a], &mut scratch, &mut torques);
-        for (lane, &(_, _, weight)) in nodes.iter().enumerate() {
-            for joint in 0..dof {
-                energy += weight * (torques[joint][lane] + robot.friction(joint, v[joint][lane])).powi(2);
-                jerk += weight * j[joint][lane].powi(2);
-            }
-        }
-    }
-    [energy, jerk]
 }

@@ -25,14 +25,15 @@ use std::sync::Arc;
 use hyperframes::Checker;
 use rayon::prelude::*;
 
-use crate::certificate::{Station, gravity_overload};
-use crate::failure::describe_at;
+use crate::admit::admit_state;
+use crate::certificate::Station;
+use crate::deadline::Deadline;
+use crate::failure::unsolved;
 use crate::ik::Target;
 use crate::limits::check_values;
-use crate::request::Deadline;
 use crate::terms::Terms;
 use crate::{Cell, Failure, Robot};
-pub(crate) use member::integrals;
+
 pub use open::ParetoProblem;
 pub use request::{Choice, Encoding, Front, FrontMember, ParetoRequest, Preference, SavedMember, Waypoint};
 
@@ -54,11 +55,12 @@ struct Job<'a> {
     robot: &'a Robot,
     request: ParetoRequest,
     stations: Arc<[Station]>,
+    deadline: Deadline,
 }
 
 impl<'a> Job<'a> {
     fn new(cell: &'a Cell, request: &ParetoRequest, notes: &mut Vec<String>) -> Result<Self, Failure> {
-        let robot = &*cell.robot;
+        let (robot, deadline) = (&*cell.robot, Deadline::after(request.timeout));
         robot.check_can_avoid(&cell.scene)?;
         robot.limits.require_rates(robot.tree())?;
         check_settings(request).map_err(|reason| Failure::Invalid(format!("pareto: {reason}")))?;
@@ -78,7 +80,7 @@ impl<'a> Job<'a> {
                 .map_err(|fault| Failure::Invalid(fault).within(waypoint_name(index))),
         };
         let stations = request.waypoints.iter().enumerate().map(station).collect::<Result<_, _>>()?;
-        Ok(Self { cell, robot, request: request.clone(), stations })
+        Ok(Self { cell, robot, request: request.clone(), stations, deadline })
     }
 
     /// With the margins of a motion between these ends.
@@ -95,28 +97,24 @@ impl<'a> Job<'a> {
         let last = rows.len() - 1;
         let mut checker = self.checker([&rows[0], &rows[last]]);
         for (index, row) in rows.iter().enumerate() {
-            if let Err(near) = checker.admit_end(row, index == 0 || index == last) {
-                return Err(Failure::Invalid(describe_at(&checker, near, row)).within(waypoint_name(index)));
-            }
-            if let Some(overload) = gravity_overload(self.robot, row) {
-                return Err(Failure::NoSolution(overload).within(waypoint_name(index)));
-            }
+            admit_state(self.robot, &mut checker, row, index == 0 || index == last)
+                .map_err(|failure| failure.within(waypoint_name(index)))?;
         }
         Ok(())
     }
 
     /// Drops the members that another dominates, sorts the rest, and chooses.
-    fn front(
-        &self,
-        members: Vec<FrontMember>,
-        cut_short: bool,
-        notes: Vec<String>,
-    ) -> Result<Front, Failure> {
+    fn front(&self, members: Vec<FrontMember>, notes: Vec<String>) -> Result<Front, Failure> {
         let objectives: Vec<_> = members.iter().flat_map(FrontMember::objectives).collect();
         let kept = nsga2::non_dominated(&objectives, 3).map_err(unsolved)?;
         let mut members: Vec<_> = members.into_iter().map(Some).collect();
         let members: Vec<_> = kept.into_iter().filter_map(|index| members[index].take()).collect();
-        Ok(Front { chosen: self.request.choose.pick(&members)?, members, cut_short, notes })
+        Ok(Front {
+            chosen: self.request.choose.pick(&members)?,
+            members,
+            cut_short: self.deadline.cut_short(),
+            notes,
+        })
     }
 }
 
@@ -154,26 +152,20 @@ fn segment_name(index: usize) -> String {
     format!("segment {index} (waypoints[{index}] to waypoints[{}])", index + 1)
 }
 
-fn unsolved(reason: impl std::fmt::Display) -> Failure {
-    Failure::NoSolution(reason.to_string())
-}
-
 impl Cell {
     /// Finds the front of smooth motions through waypoints, certifies every member, and chooses one.
     ///
     /// Where a spline would leave a joint's range or collide, stops and points are added, and noted.
     pub fn pareto(&self, request: &ParetoRequest) -> Result<Front, Failure> {
         let _span = tracing::info_span!("pareto").entered();
-        let (mut notes, mut deadline) = (Vec::new(), Deadline::after(request.timeout));
+        let mut notes = Vec::new();
         let job = Arc::new(Job::new(self, request, &mut notes)?);
         let layout = job.lay_out(&mut notes)?;
         let members = match layout.standstill() {
-            Some(q) => vec![job.stand_still(q)?],
-            None => {
-                ParetoProblem::new(job.clone(), layout, &mut deadline, &mut notes)?.solve(&mut deadline)?
-            }
+            Some(q) => job.stand_still(q).map(|member| vec![member]),
+            None => ParetoProblem::new(job.clone(), layout, &mut notes).and_then(ParetoProblem::solve),
         };
-        job.front(members, deadline.cut_short, notes)
+        members.and_then(|members| job.front(members, notes)).map_err(|failure| job.deadline.excuse(failure))
     }
 
     /// Chooses from a saved front without searching. Its members are proven again, in this cell and against
@@ -209,6 +201,6 @@ impl Cell {
             )),
             None => {}
         }
-        job.front(members, false, notes)
+        job.front(members, notes)
     }
 }

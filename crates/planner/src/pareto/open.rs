@@ -12,7 +12,7 @@ use super::layout::Layout;
 use super::repair::Repaired;
 use super::sketch::Aim;
 use super::{Encoding, FrontMember, Job, ParetoRequest, polish};
-use crate::request::Deadline;
+use crate::limits::check_variables;
 use crate::{Cell, Failure};
 
 /// How many slices of each piece are measured to find a timing's limits for good.
@@ -50,7 +50,7 @@ pub struct ParetoProblem<'a> {
 impl Cell {
     /// Checks and repairs a request's waypoints as [`Cell::pareto`] does, and poses their timing.
     pub fn pareto_problem(&self, request: &ParetoRequest) -> Result<ParetoProblem<'_>, Failure> {
-        let (mut notes, mut deadline) = (Vec::new(), Deadline::after(request.timeout));
+        let mut notes = Vec::new();
         let job = Job::new(self, request, &mut notes)?;
         let layout = job.lay_out(&mut notes)?;
         if layout.standstill().is_some() {
@@ -58,28 +58,23 @@ impl Cell {
                 "the waypoints are all the same, so there is nothing to optimise".into(),
             ));
         }
-        let mut problem = ParetoProblem::new(Arc::new(job), layout, &mut deadline, &mut notes)?;
+        let mut problem = ParetoProblem::new(Arc::new(job), layout, &mut notes)?;
         problem.watch(0..problem.layout.spans());
         Ok(problem)
     }
 }
 
 impl<'a> ParetoProblem<'a> {
-    pub(super) fn new(
-        job: Arc<Job<'a>>,
-        layout: Layout,
-        deadline: &mut Deadline,
-        notes: &mut Vec<String>,
-    ) -> Result<Self, Failure> {
-        let Repaired { layout, mut ranges, balanced } = job.repair(layout, deadline, notes)?;
+    pub(super) fn new(job: Arc<Job<'a>>, layout: Layout, notes: &mut Vec<String>) -> Result<Self, Failure> {
+        let Repaired { layout, mut ranges, balanced } = job.repair(layout, notes)?;
         let (mut fine, mut fastest) = (Gauge::new(&job, &layout, FINE)?, balanced.clone());
-        if !deadline.has_passed() {
+        if !job.deadline.has_passed() {
             let mut starts = job.sketches(&layout, Aim::Fastest);
             if !starts.is_empty() {
                 starts.push(fastest);
                 fastest = quickest(&mut fine, &ranges, &starts);
             }
-            fastest = polish::onto_limits(&mut fine, &ranges, polish::TIME, &fastest);
+            fastest = polish::onto_limits(&mut fine, &ranges, polish::TIME, &fastest, &job.deadline);
         }
         if layout.segment_seconds.is_none() {
             ranges.tighten(&fastest, &balanced);
@@ -114,11 +109,7 @@ impl<'a> ParetoProblem<'a> {
 
     /// Slows the timing at `x` onto its limits if it is too fast, certifies it, and measures it.
     pub fn certify(&mut self, x: &[f64]) -> Result<FrontMember, Failure> {
-        if x.len() != self.genes.lower.len() || x.iter().any(|value| !value.is_finite()) {
-            return Err(Failure::Invalid(
-                "the variables are not finite, or not as many as the first guess's".into(),
-            ));
-        }
+        check_variables(x, self.genes.lower.len())?;
         self.prove_timing(&self.decode(x))
     }
 

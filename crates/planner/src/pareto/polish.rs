@@ -1,4 +1,6 @@
 //! Local search for the timing that is best by one weighted sum of time, energy and jerk.
+//!
+//! At the deadline, each search gives the best timing that it has met.
 
 use lm_lbfgs::{Lbfgs, LbfgsSettings};
 use problem::Objective;
@@ -6,6 +8,7 @@ use problem::Objective;
 use super::gauge::Gauge;
 use super::guess::{Ranges, Timing};
 use super::slopes::{Measure, STRIDE};
+use crate::deadline::Deadline;
 use crate::quadratic::Program;
 
 /// How much slower than the limits allow the balanced timing is looked for.
@@ -39,11 +42,18 @@ const PRICES: [f64; 2] = [3.0, 30.0];
 const SLIGHT_SLOPE: f64 = 1e-3;
 
 /// L-BFGS with penalties, for a sum whose best is seldom on a limit.
-pub(super) fn smoothly(gauge: &mut Gauge, ranges: &Ranges, weights: [f64; 3], start: &[f64]) -> Timing {
+pub(super) fn smoothly(
+    gauge: &mut Gauge,
+    ranges: &Ranges,
+    weights: [f64; 3],
+    start: &[f64],
+    deadline: &Deadline,
+) -> Timing {
     let _span = tracing::info_span!("polish smoothly").entered();
     let settings =
         LbfgsSettings { max_step: 0.5, progress_tolerance: 1e-4, history: 16, ..LbfgsSettings::default() };
-    let (mut measure, mut timing) = (Measure::new(gauge, ranges, weights, start, true), start.to_vec());
+    let (mut measure, mut timing) =
+        (Measure::new(gauge, ranges, weights, start, true, deadline), start.to_vec());
     // After an error the timing is as it was, and whatever is wrong with it is found when it is scored.
     let _ = Lbfgs::new(settings).minimize(&mut measure, &mut timing, SMOOTH_ITERATIONS);
     timing
@@ -53,9 +63,16 @@ pub(super) fn smoothly(gauge: &mut Gauge, ranges: &Ranges, weights: [f64; 3], st
 ///
 /// A step is kept unless it breaks a limit by much, and each span has a radius of its own. A stricter verdict
 /// on a whole step would let the worst span of a long motion hold back all the others.
-pub(super) fn onto_limits(gauge: &mut Gauge, ranges: &Ranges, weights: [f64; 3], start: &[f64]) -> Timing {
+pub(super) fn onto_limits(
+    gauge: &mut Gauge,
+    ranges: &Ranges,
+    weights: [f64; 3],
+    start: &[f64],
+    deadline: &Deadline,
+) -> Timing {
     let _span = tracing::info_span!("polish onto limits").entered();
-    let (mut measure, mut timing) = (Measure::new(gauge, ranges, weights, start, false), start.to_vec());
+    let (mut measure, mut timing) =
+        (Measure::new(gauge, ranges, weights, start, false, deadline), start.to_vec());
     let [mut gradient, mut last_step, mut radii] =
         [0.0, 0.0, FIRST_RADIUS].map(|value| vec![value; start.len()]);
     let (mut best, mut last_cost) = ((f64::INFINITY, timing.clone()), f64::INFINITY);

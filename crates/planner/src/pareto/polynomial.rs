@@ -2,14 +2,8 @@
 
 use lanes::{Ordered, Real, Simd, Wide, WideBlock};
 
-/// Gauss-Legendre nodes and weights from 0 to 1. They are exact up to degree 9, and so for squared jerk.
-pub(super) const GAUSS: [(f64, f64); 5] = [
-    (0.046_910_077_030_668, 0.118_463_442_528_094_54),
-    (0.230_765_344_947_158_45, 0.239_314_335_249_683_23),
-    (0.5, 64.0 / 225.0),
-    (0.769_234_655_052_841_5, 0.239_314_335_249_683_23),
-    (0.953_089_922_969_332, 0.118_463_442_528_094_54),
-];
+use crate::integrals::GAUSS;
+
 /// The steps between the samples that a peak is looked for at.
 const STEPS: usize = 5;
 

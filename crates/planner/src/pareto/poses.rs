@@ -2,7 +2,9 @@
 
 use super::{Job, Waypoint, waypoint_name};
 use crate::certificate::Station;
-use crate::ik::{Solver, differ};
+use crate::failure::unsolved;
+use crate::ik::Solver;
+use crate::joints::{differ, squared_distance};
 use crate::{Failure, IkRequest};
 
 /// How many solutions of a first pose are each followed to the end.
@@ -15,10 +17,6 @@ struct Branch {
     rows: Vec<Vec<f64>>,
     /// The waypoints that could be reached only by leaving the branch.
     leaps: Vec<usize>,
-}
-
-fn squared_distance(from: &[f64], to: &[f64]) -> f64 {
-    from.iter().zip(to).map(|(a, b)| (a - b).powi(2)).sum()
 }
 
 impl Job<'_> {
@@ -41,8 +39,7 @@ impl Job<'_> {
         };
         let branches = firsts.into_iter().map(|first| self.follow_branch(first));
         let best = branches.min_by(|a, b| cost(a).total_cmp(&cost(b)));
-        let Branch { rows, leaps } =
-            best.ok_or_else(|| super::unsolved("the first pose has no solution"))??;
+        let Branch { rows, leaps } = best.ok_or_else(|| unsolved("the first pose has no solution"))??;
         notes.extend(leaps.into_iter().map(|index| {
             format!(
                 "{}: no solution lies near the one before, so the arm changes its posture",

@@ -8,13 +8,15 @@ use std::sync::Arc;
 use hyperframes::{Checker, Clearance, Segment};
 
 use super::gauge::Gauge;
-use super::guess::{Ranges, Timing, blend, quickest, rules_of_thumb};
+use super::guess::{Ranges, Timing, quickest, rules_of_thumb};
 use super::layout::{Layout, Node, room};
 use super::member::Candidate;
 use super::sketch::Aim;
-use super::{Job, polish, segment_name, unsolved, waypoint_name};
-use crate::certificate::{Refusal, gravity_overload};
-use crate::request::Deadline;
+use super::{Job, polish, segment_name, waypoint_name};
+use crate::admit::gravity_overload;
+use crate::certificate::Refusal;
+use crate::failure::unsolved;
+use crate::joints::blend;
 use crate::{Failure, Request};
 
 /// How often a span is halved before it is run from stop to stop.
@@ -41,23 +43,18 @@ pub(super) struct Repaired {
 }
 
 impl Job<'_> {
-    pub(super) fn repair(
-        &self,
-        mut layout: Layout,
-        deadline: &mut Deadline,
-        notes: &mut Vec<String>,
-    ) -> Result<Repaired, Failure> {
+    pub(super) fn repair(&self, mut layout: Layout, notes: &mut Vec<String>) -> Result<Repaired, Failure> {
         let _span = tracing::info_span!("repair").entered();
         for round in 0.. {
             let shared = Arc::new(layout.clone());
             let (mut gauge, ranges) = (Gauge::new(self, &shared, 1)?, Ranges::of(self.robot, &layout));
             let mut firsts = rules_of_thumb(self.robot, &layout);
-            if !deadline.has_passed() {
+            if !self.deadline.has_passed() {
                 firsts.extend(self.sketches(&layout, Aim::Balanced));
             }
             let mut balanced = ranges.scaled(&quickest(&mut gauge, &ranges, &firsts), polish::LEISURE);
-            if !deadline.has_passed() {
-                balanced = polish::smoothly(&mut gauge, &ranges, polish::BALANCE, &balanced);
+            if !self.deadline.has_passed() {
+                balanced = polish::smoothly(&mut gauge, &ranges, polish::BALANCE, &balanced, &self.deadline);
             }
             gauge.load(&[&balanced]);
             let scale = gauge.score(true)[0].scale;

@@ -29,6 +29,7 @@ impl From<PoseGoal> for Waypoint {
 
 /// How genes give the segments' times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Encoding {
     /// One gene for each segment.
     #[default]
@@ -39,6 +40,7 @@ pub enum Encoding {
 
 /// Which member of a front is best.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Preference {
     /// The least duration.
     #[default]
@@ -87,7 +89,7 @@ pub struct ParetoRequest {
     pub choose: Choice,
     /// With the rest of the request, it fixes the result.
     pub seed: u64,
-    /// When to stop searching. The members are proven after that.
+    /// When to stop searching and polishing. Repairs and proofs go on, and a detour may take as long again.
     pub timeout: Option<Duration>,
 }
 

@@ -7,14 +7,15 @@ use nsga2::{Nsga2, Nsga2Settings};
 use rayon::prelude::*;
 
 use super::gauge::Score;
-use super::guess::{Timing, blend};
+use super::guess::Timing;
 use super::member::Candidate;
 use super::repair::span_of;
 use super::select::select;
-use super::{FrontMember, ParetoProblem, unsolved};
+use super::{FrontMember, ParetoProblem};
 use crate::Failure;
 use crate::certificate::Refusal;
-use crate::request::Deadline;
+use crate::failure::unsolved;
+use crate::joints::blend;
 
 /// How often search resumes because members collided where nothing was watched, and for what share of the
 /// generations each time.
@@ -35,10 +36,10 @@ struct Scored {
 type Timed = (Candidate, Vec<f64>);
 
 impl ParetoProblem<'_> {
-    pub(super) fn solve(mut self, deadline: &mut Deadline) -> Result<Vec<FrontMember>, Failure> {
+    pub(super) fn solve(mut self) -> Result<Vec<FrontMember>, Failure> {
         let (population, seed) = (self.job.request.population, self.job.request.seed);
-        let ends = self.ends(deadline);
-        let seeds = self.seeds(&ends, deadline);
+        let (ends, deadline) = (self.ends(), self.job.deadline.clone());
+        let seeds = self.seeds(&ends);
         let mut starts: Vec<_> =
             seeds.iter().take(population).flat_map(|timing| self.encode(timing)).collect();
         self.watch_where_any_collides(&ends);
@@ -60,10 +61,10 @@ impl ParetoProblem<'_> {
             let evolved = solver.population().iter().map(|individual| self.decode(individual.x));
             let timings = evolved.chain(seeds.iter().cloned()).collect();
             let mut scored = self.score(timings);
-            self.polish_ends(&ends, &mut scored, deadline);
+            self.polish_ends(&ends, &mut scored);
             let (members, collisions) = self.prove_best(&scored)?;
             let may_resume =
-                resumptions < MOST_RESUMPTIONS && !collisions.is_empty() && !deadline.has_passed();
+                resumptions < MOST_RESUMPTIONS && !collisions.is_empty() && !self.job.deadline.has_passed();
             if !(may_resume && self.watch(collisions)) {
                 return if members.is_empty() {
                     self.last_resort(&scored).map(|member| vec![member])
@@ -95,7 +96,7 @@ impl ParetoProblem<'_> {
 
     /// Polishes the best in each objective, unless it is no better than an end that is polished already.
     /// Polishing is blind to collisions, so timings along its way are offered too.
-    fn polish_ends(&mut self, ends: &[Timing], scored: &mut Vec<Scored>, deadline: &mut Deadline) {
+    fn polish_ends(&mut self, ends: &[Timing], scored: &mut Vec<Scored>) {
         let known = self.score(ends.to_vec());
         for (&axis, end) in self.axes().iter().zip(known) {
             let value = |one: &Scored| one.score.objectives[axis];
@@ -103,7 +104,7 @@ impl ParetoProblem<'_> {
             let Some(best) = feasible.min_by(|a, b| value(a).total_cmp(&value(b))) else { return };
             let is_bettered =
                 end.score.violation > 0.0 || value(best) < (1.0 - WORTH_POLISHING) * value(&end);
-            if is_bettered && !deadline.has_passed() {
+            if is_bettered && !self.job.deadline.has_passed() {
                 let start = self.ranges.scaled(&best.timing, best.score.scale);
                 let polished = self.polish(axis, &start);
                 let shares = [1.0, 0.98, 0.9, 0.7, 0.5, 0.3, 0.15, 0.05];
@@ -125,7 +126,7 @@ impl ParetoProblem<'_> {
                 if score.scale > 1.0 {
                     candidate
                         .slow(score.scale + SPARE)
-                        .map_err(|refusal| unsolved(refusal.reason(&self.fine.checker)))?;
+                        .map_err(|refusal| refusal.failure(&self.fine.checker))?;
                 }
                 candidates.push((candidate, clock));
             }

@@ -2,9 +2,9 @@
 //!
 //! With many waypoints, evolution alone comes nowhere near these.
 
-use super::guess::{Timing, blend};
+use super::guess::Timing;
 use super::{ParetoProblem, polish};
-use crate::request::Deadline;
+use crate::joints::blend;
 
 /// The share of the first population that is seeded. The rest is a Latin hypercube.
 const SEEDED_SHARE: f64 = 0.75;
@@ -18,15 +18,15 @@ impl ParetoProblem<'_> {
     pub(super) fn polish(&mut self, axis: usize, start: &[f64]) -> Timing {
         let weights = std::array::from_fn(|other| f64::from(other == axis));
         let method = if axis == 2 { polish::smoothly } else { polish::onto_limits };
-        method(&mut self.fine, &self.ranges, weights, start)
+        method(&mut self.fine, &self.ranges, weights, start, &self.job.deadline)
     }
 
     /// The best timing in each objective, blind to collisions.
-    pub(super) fn ends(&mut self, deadline: &mut Deadline) -> Vec<Timing> {
+    pub(super) fn ends(&mut self) -> Vec<Timing> {
         let mut ends = vec![self.fastest.clone()];
         for &axis in &self.axes()[1..] {
             let start = if axis == 2 { self.slowest() } else { self.fastest.clone() };
-            ends.push(if deadline.has_passed() { start } else { self.polish(axis, &start) });
+            ends.push(if self.job.deadline.has_passed() { start } else { self.polish(axis, &start) });
         }
         ends
     }
@@ -38,15 +38,16 @@ impl ParetoProblem<'_> {
     }
 
     /// The ends, and timings on the way to the smoothest: from the fastest, and from that of least energy.
-    pub(super) fn seeds(&mut self, ends: &[Timing], deadline: &mut Deadline) -> Vec<Timing> {
+    pub(super) fn seeds(&mut self, ends: &[Timing]) -> Vec<Timing> {
         let (slowest, smoothest) = (self.slowest(), &ends[ends.len() - 1]);
         let mut ways =
             vec![vec![self.fastest.clone(), self.balanced.clone(), slowest.clone(), smoothest.clone()]];
         if let [_, least_energy, _] = ends
-            && !deadline.has_passed()
+            && !self.job.deadline.has_passed()
         {
             let [brisk, slow] = FRUGAL_PACES.map(|pace| {
-                polish::smoothly(&mut self.fine, &self.ranges, FRUGAL, &blend(&self.balanced, &slowest, pace))
+                let start = blend(&self.balanced, &slowest, pace);
+                polish::smoothly(&mut self.fine, &self.ranges, FRUGAL, &start, &self.job.deadline)
             });
             ways.push(vec![least_energy.clone(), brisk, slow, smoothest.clone()]);
         }

@@ -11,7 +11,7 @@ use super::gauge::Gauge;
 use super::guess::{Ranges, Timing, quickest, rules_of_thumb};
 use super::layout::{Layout, Node};
 use super::{Job, polish};
-use crate::quadratic::dot;
+use crate::joints::dot;
 
 /// A sketch keeps a row each time that the way has turned by about this many radians, or has gone this share
 /// of its length. A row that turns by as much alone is a corner.
@@ -60,9 +60,9 @@ impl Job<'_> {
         let mut gauge = Gauge::new(self, &Arc::new(sketch), 1).ok()?;
         let rules = rules_of_thumb(self.robot, &gauge.layout);
         let first = ranges.scaled(&quickest(&mut gauge, &ranges, &rules), polish::LEISURE);
-        let mut timing = polish::smoothly(&mut gauge, &ranges, polish::BALANCE, &first);
+        let mut timing = polish::smoothly(&mut gauge, &ranges, polish::BALANCE, &first, &self.deadline);
         if aim == Aim::Fastest {
-            timing = polish::onto_limits(&mut gauge, &ranges, polish::TIME, &timing);
+            timing = polish::onto_limits(&mut gauge, &ranges, polish::TIME, &timing, &self.deadline);
         }
         gauge.load(&[timing]);
         gauge.measure_rates();

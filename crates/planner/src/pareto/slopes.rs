@@ -9,6 +9,7 @@ use problem::{Bounds, Objective};
 
 use super::gauge::{Gauge, NEAR_RANGE, Reading};
 use super::guess::Ranges;
+use crate::deadline::Deadline;
 
 /// Spans this far apart are changed together. With the unchanged timing, they fill four sets of lanes.
 pub(super) const STRIDE: usize = 31;
@@ -43,6 +44,8 @@ pub(super) struct Measure<'g, 'a> {
     gauge: &'g mut Gauge<'a>,
     ranges: &'g Ranges,
     weights: [f64; 3],
+    /// Once it has passed the cost is undefined, so a solver stops where it is.
+    deadline: &'g Deadline,
     /// Whether limits are penalties in the cost, and not constraints.
     is_penalised: bool,
     needs_efforts: bool,
@@ -70,6 +73,7 @@ impl<'g, 'a> Measure<'g, 'a> {
         weights: [f64; 3],
         start: &[f64],
         is_penalised: bool,
+        deadline: &'g Deadline,
     ) -> Self {
         gauge.load(&[start]);
         let objectives = gauge.score(false)[0].objectives;
@@ -83,6 +87,7 @@ impl<'g, 'a> Measure<'g, 'a> {
             constraints: Vec::new(),
             gauge,
             ranges,
+            deadline,
             is_penalised,
         }
     }
@@ -171,6 +176,10 @@ impl Objective for Measure<'_, '_> {
     }
 
     fn evaluate(&mut self, x: &[f64], gradient: &mut [f64]) -> f64 {
+        if self.deadline.has_passed() {
+            gradient.fill(f64::NAN);
+            return f64::NAN;
+        }
         let stride = STRIDE.min(x.len());
         gradient.fill(0.0);
         self.constraints.clear();

@@ -60,7 +60,7 @@ impl Job<'_> {
         let mut outcome = self.choose(goals, candidates, retries, &attempt);
         // Whether a line can be followed depends on the solution that it ends at.
         if outcome.is_err()
-            && !self.deadline.cut_short
+            && !self.deadline.cut_short()
             && goals.iter().any(|goal| goal.approach.is_some() && goal.target().is_some())
         {
             self.is_thorough = true;
@@ -69,7 +69,7 @@ impl Job<'_> {
         }
         let failure = match outcome {
             Err(failure @ Failure::NoSolution(_))
-                if were_strict && is_untried.contains(&true) && !self.deadline.cut_short =>
+                if were_strict && is_untried.contains(&true) && !self.deadline.cut_short() =>
             {
                 failure
             }
@@ -151,7 +151,7 @@ impl Job<'_> {
             reason: self.fault(goals, index, outcomes[index].as_ref(), false).to_string(),
         };
         let rejected_goals = (0..goals.len()).filter(|&index| index != candidate.goal).map(reject).collect();
-        let (cut_short, notes) = (self.deadline.cut_short, std::mem::take(&mut self.notes));
+        let (cut_short, notes) = (self.deadline.cut_short(), std::mem::take(&mut self.notes));
         Ok((Plan { motion, goal_index: candidate.goal, rejected_goals, cut_short, notes }, candidate))
     }
 
@@ -168,14 +168,11 @@ impl Job<'_> {
         };
         let index = (0..goals.len()).rev().max_by_key(rank).unwrap_or(0);
         let mut failure = self.fault(goals, index, outcomes[index].as_ref(), true);
-        let (Failure::Invalid(reason) | Failure::NoSolution(reason)) = &mut failure;
         if goals.len() > 1 {
-            *reason = format!("none of the {} goals was reached; {reason}", goals.len());
+            failure =
+                failure.reworded(|reason| format!("none of the {} goals was reached; {reason}", goals.len()));
         }
-        if self.deadline.cut_short {
-            *reason = format!("the timeout came first; {reason}");
-        }
-        failure
+        self.deadline.excuse(failure)
     }
 
     /// Why the plan does not go to a goal.

@@ -4,7 +4,8 @@ use hyperframes::Checker;
 use nalgebra::UnitQuaternion;
 
 use super::Job;
-use crate::ik::{Nearest, Solver, Target, check_goal_count, differ, goal_name};
+use crate::ik::{Nearest, Solver, Target, check_goal_count, goal_name};
+use crate::joints::{differ, distance};
 use crate::terms::{Line, Terms};
 use crate::{Failure, Goal, Keep, PoseGoal, Reach, Request, Robot};
 
@@ -122,9 +123,7 @@ impl Job<'_> {
 
     fn admit_joint_goal(&mut self, name: &str, joints: &[f64]) -> Result<Vec<f64>, Failure> {
         let mut joints = self.robot.limits.admit(self.robot.tree(), name, joints, &mut self.notes)?;
-        for joint in (0..joints.len()).filter(|&joint| self.robot.is_endless(joint)) {
-            joints[joint] = self.robot.nearest_turn(joint, joints[joint], self.start[joint]);
-        }
+        self.robot.turn_endless_toward(&mut joints, &self.start);
         Ok(joints)
     }
 
@@ -209,7 +208,7 @@ impl Job<'_> {
         if self.timed {
             curves::timing::least_time(&self.start, joints, self.robot.limits.rate_limits())
         } else {
-            self.start.iter().zip(joints).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
+            distance(&self.start, joints)
         }
     }
 }

@@ -6,8 +6,8 @@ use super::Job;
 use super::goals::{Candidate, Checked};
 use super::passage::Passage;
 use crate::Failure;
-use crate::certificate::{End, Ends, gravity_overload};
-use crate::failure::describe_at;
+use crate::admit::{admit_clear, admit_load};
+use crate::certificate::{End, Ends};
 use crate::terms::Terms;
 
 /// About the share of its time from rest to rest that a line adds to a motion that blends into it.
@@ -58,16 +58,14 @@ impl Job<'_> {
         relax: bool,
     ) -> Result<(), Failure> {
         terms.allow_contact(&mut self.checker, end);
-        let contact = self.checker.admit_end(q, relax).err();
+        let clear = admit_clear(&mut self.checker, q, relax);
         self.checker.forbid_contact();
-        if let Some(fault) = contact
-            .map(|contact| describe_at(&self.checker, contact, q))
-            .or_else(|| terms.outside_cone(self.robot, q))
-        {
-            return Err(Failure::Invalid(format!("{name}: {fault}")));
-        }
-        let overload = gravity_overload(self.robot, q).filter(|_| self.timed);
-        overload.map_or(Ok(()), |overload| Err(Failure::NoSolution(format!("{name}: {overload}"))))
+        clear
+            .and_then(|()| {
+                terms.outside_cone(self.robot, q).map_or(Ok(()), |fault| Err(Failure::Invalid(fault)))
+            })
+            .and_then(|()| if self.timed { admit_load(self.robot, q) } else { Ok(()) })
+            .map_err(|failure| failure.within(name))
     }
 
     /// Leaves the checker with the margins of the start and this candidate.

@@ -27,10 +27,11 @@ use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 
 use crate::certificate::{End, Ends};
+use crate::deadline::Deadline;
 use crate::ik::goal_name;
-use crate::request::Deadline;
+use crate::request::is_stop;
 use crate::terms::Terms;
-use crate::{Cell, Failure, ProvenPath, Reach, Request, Robot, Seeding, State, Trajectory};
+use crate::{Cell, Failure, ProvenPath, Request, Robot, Seeding, State, Trajectory};
 use attempts::{Found, Setback};
 pub(crate) use goals::Candidate;
 use leg::Leg;
@@ -60,6 +61,7 @@ pub struct Plan<M = Trajectory> {
 
 /// A goal of a list that the plan does not go to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct RejectedGoal {
     /// Its place in the list.
     pub index: usize,
@@ -78,7 +80,7 @@ impl Cell {
         let _span = tracing::info_span!("plan").entered();
         let robot = self.robot_for(request)?;
         let mut job = Job::new(self, &robot, request, true)?;
-        if matches!(&request.goals[..], [goal] if goal.reach == Reach::Stop) {
+        if is_stop(&request.goals) {
             return job.plan_stop(request);
         }
         let mut goals = job.check_goals(request)?;
@@ -241,7 +243,6 @@ impl<'a> Job<'a> {
         ends: &Ends,
     ) -> Result<Trajectory, Failure> {
         let Some(seconds) = request.duration else { return Ok(quickest) };
-        self.last_for(&quickest, seconds, ends)
-            .map_err(|refusal| Failure::NoSolution(refusal.reason(&self.checker)))
+        self.last_for(&quickest, seconds, ends).map_err(|refusal| refusal.failure(&self.checker))
     }
 }

@@ -5,6 +5,8 @@ use problem::{Constrained, Objective};
 
 use super::Job;
 use super::leg::Leg;
+use crate::failure::invalid;
+use crate::limits::check_variables;
 use crate::optimise::Optimiser;
 use crate::{Cell, Failure, Request, Trajectory};
 
@@ -75,14 +77,13 @@ impl TrajectoryProblem<'_> {
 
     /// Scales the trajectory at `x` in time onto its limits, and certifies it.
     pub fn certify(&mut self, x: &[f64]) -> Result<Trajectory, Failure> {
+        check_variables(x, self.first_guess.len())?;
         let spline = self.optimiser.posed(&mut self.job.checker).spline(x);
-        let spline = spline.ok_or_else(|| {
-            Failure::Invalid("the variables are not finite, or not as many as the first guess's".into())
-        })?;
+        let spline = spline.ok_or_else(|| invalid("the variables give no usable spline"))?;
         let certified = self
             .job
             .onto_limits(spline, 1.0)
             .and_then(|spline| self.job.certify_slowing(spline, &self.leg.ends()));
-        certified.map_err(|refusal| Failure::NoSolution(refusal.reason(&self.job.checker)))
+        certified.map_err(|refusal| refusal.failure(&self.job.checker))
     }
 }

@@ -4,12 +4,10 @@ use curves::BSpline;
 
 use super::Job;
 use crate::Trajectory;
-use crate::certificate::{Ends, Refusal, certify, time_scale, tool_speed_share, torque_time_scale};
+use crate::certificate::{Ends, Refusal, certify};
+use crate::pace::{FINE_SAMPLES, FIRST_SAMPLES, time_scale, tool_speed_share, torque_time_scale};
 
-/// Samples of each piece for torque and tool speed, and the factor on time that allows for what lies
-/// between them: at first, and once the certifier has objected.
-const FIRST_SAMPLES: (usize, f64) = (2, 1.003);
-const FINE_SAMPLES: usize = 32;
+/// Factors on time for what peaks between the samples, once the certifier has objected.
 const RESERVES: [f64; 3] = [1.002, 1.02, 1.2];
 
 impl Job<'_> {
@@ -37,7 +35,7 @@ impl Job<'_> {
     pub(super) fn onto_limits(&mut self, mut spline: BSpline, spare: f64) -> Result<BSpline, Refusal> {
         if spline.duration() > 0.0 {
             let [by_rates, sampled] = self.time_scales(&spline)?;
-            spline.scale_time(spare * by_rates.max(sampled)).map_err(untimable)?;
+            spline.scale_time(spare * by_rates.max(sampled))?;
         }
         Ok(spline)
     }
@@ -57,7 +55,7 @@ impl Job<'_> {
                         && ends.terms.moving_start.is_none() =>
                 {
                     let scale = self.sampled_scale(&spline, FINE_SAMPLES)?.max(1.0);
-                    spline.scale_time(scale * reserve).map_err(untimable)?;
+                    spline.scale_time(scale * reserve)?;
                 }
                 outcome => return outcome,
             }
@@ -74,21 +72,14 @@ impl Job<'_> {
     ) -> Result<Trajectory, Refusal> {
         let (mut spline, spare) = (trajectory.spline().clone(), seconds - trajectory.duration());
         if spare < 0.0 {
-            let quickest = trajectory.duration();
-            return Err(Refusal::Other(format!(
-                "the duration of {seconds} s is too short: the quickest motion found takes {quickest:.4} s"
-            )));
+            return Err(Refusal::too_short(seconds, trajectory.duration()));
         }
         if ends.terms.moving_start.is_none() && spline.duration() > 0.0 {
-            spline.scale_time(seconds / spline.duration()).map_err(untimable)?;
+            spline.scale_time(seconds / spline.duration())?;
         } else if spare > 0.0 {
             let hold = BSpline::hold(&spline.evaluate(seconds, 0), spare);
-            spline = hold.and_then(|hold| spline.then(&hold)).map_err(untimable)?;
+            spline = hold.and_then(|hold| spline.then(&hold))?;
         }
         certify(self.robot, &mut self.checker, ends, spline)
     }
-}
-
-pub(super) fn untimable(error: curves::Error) -> Refusal {
-    Refusal::Other(format!("the motion cannot be timed: {error}"))
 }

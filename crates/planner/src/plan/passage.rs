@@ -6,7 +6,6 @@ use curves::timing::{RateLimits, stop_at_corners};
 use nalgebra::Isometry3;
 
 use super::Job;
-use super::pace::untimable;
 use crate::certificate::{End, Ends, Refusal};
 use crate::evidence::found_at;
 use crate::failure::describe_at;
@@ -147,12 +146,10 @@ impl Job<'_> {
                 miss = solve(&goal)?;
             }
             if miss.is_beyond(FIT_TOLERANCE, 10.0 * FIT_TOLERANCE) {
-                let limits = &self.robot.limits;
-                let pressed = (0..q.len())
-                    .find(|&joint| q[joint] <= limits.lower[joint] || q[joint] >= limits.upper[joint]);
-                let cause = pressed.map_or(String::new(), |joint| {
-                    format!(", with joint `{}` at its limit", self.robot.joint_name(joint))
-                });
+                let cause = self
+                    .robot
+                    .joint_on_limit(&q)
+                    .map_or(String::new(), |name| format!(", with joint `{name}` at its limit"));
                 let distance = share * away.norm() * 1e3;
                 return Err(found_at(
                     &q,
@@ -198,11 +195,7 @@ impl Job<'_> {
         self.checker
             .admit_end(&far, false)
             .map_err(|near| Refusal::Other(describe_at(&self.checker, near, &far)))?;
-        let stopping = if is_reversed {
-            stopping.spline().reversed().map_err(untimable)?
-        } else {
-            stopping.spline().clone()
-        };
+        let stopping = if is_reversed { stopping.spline().reversed()? } else { stopping.spline().clone() };
         let flying = Joining { way: Some(stopping.clone()), junction: State::at_rest(far.clone()) };
         Ok(Passage { flying, track: Some(track), runout: far, stopping: Ok(Some(stopping)) })
     }
@@ -214,17 +207,15 @@ impl Job<'_> {
         exit: f64,
     ) -> Result<BSpline, Refusal> {
         let limits = RateLimits { velocity: &[*velocity], acceleration: &[*acceleration], jerk: &[*jerk] };
-        let clock = stop_at_corners(1, &[0.0, 1.0 + exit], limits).map_err(untimable)?;
+        let clock = stop_at_corners(1, &[0.0, 1.0 + exit], limits)?;
         let (mut on, mut off, mut share) = (0.0, clock.duration(), [0.0]);
         for _ in 0..if exit > 0.0 { 30 } else { 0 } {
             let middle = (on + off) / 2.0;
             clock.evaluate_into(middle, 0, &mut share);
             *(if share[0] < 1.0 { &mut on } else { &mut off }) = middle;
         }
-        let spline = compose(path, &clock, if exit > 0.0 { on } else { off }, 2 * path.rows().len())
-            .map_err(untimable)?;
-        let spline =
-            self.pinned_in_range(&spline, &path.control_points()[..path.dimension()]).map_err(untimable)?;
+        let spline = compose(path, &clock, if exit > 0.0 { on } else { off }, 2 * path.rows().len())?;
+        let spline = self.pinned_in_range(&spline, &path.control_points()[..path.dimension()])?;
         self.onto_limits(spline, if exit > 0.0 { 1.0 / LINE_SHARE } else { 1.0 })
     }
 

@@ -4,7 +4,8 @@ use lanes::LANES;
 
 use super::Job;
 use super::goals::{Candidate, Checked, Place};
-use crate::ik::{Effort, PATIENCE, Solver, differ};
+use crate::ik::{Effort, PATIENCE, Solver};
+use crate::joints::differ;
 
 /// Rounds of sixteen seeds that are shared among the goals before any solution is settled for.
 const ROUNDS: usize = 4;

@@ -8,6 +8,7 @@ use super::Job;
 use super::validity::{FreeSpace, Strictness, narrow, widen};
 use crate::certificate::{Ends, PathProof, ProvenPath, Refusal};
 use crate::failure::describe_at;
+use crate::joints::{blend, distance};
 
 /// Batches that a search judges between looks at the clock.
 const CLOCK_INTERVAL: usize = 256;
@@ -76,7 +77,7 @@ impl Job<'_> {
 
     /// Says how near a search came, and what was in the way.
     pub(super) fn explain(&mut self, Stuck([from, to]): &Stuck) -> String {
-        let apart = from.iter().zip(to).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
+        let apart = distance(from, to);
         let mut clearance = hyperframes::Clearance::within(hyperframes::Clearance::FARTHEST, 0.0);
         let nearest = match self.checker.prove(&Segment(from, to), &mut clearance) {
             Err(Violation::TooNear { at, proximity }) => Some((at, proximity)),
@@ -85,8 +86,7 @@ impl Job<'_> {
                 .map(|pair| (0.0, hyperframes::Proximity { pair, distance: clearance.distance })),
         };
         let obstacle = nearest.map_or(String::new(), |(at, near)| {
-            let q: Vec<_> = from.iter().zip(to).map(|(from, to)| from + at * (to - from)).collect();
-            format!(", and between them {}", describe_at(&self.checker, near, &q))
+            format!(", and between them {}", describe_at(&self.checker, near, &blend(from, to, at)))
         });
         format!(
             "the searches from the start and the goal came within {apart:.3} of each other in joint space{obstacle}"

@@ -5,7 +5,6 @@ use curves::timing::{RateLimits, brake};
 use rand::RngExt;
 
 use super::Job;
-use super::pace::untimable;
 use super::passage::{Joining, Passage, compose};
 use crate::certificate::{End, Ends, Refusal, certify};
 use crate::terms::Terms;
@@ -57,7 +56,8 @@ impl Job<'_> {
         let limits = self.robot.limits.rate_limits();
         let acceleration: Vec<_> = limits.acceleration.iter().map(|limit| limit * share).collect();
         // The brake ramps at the jerk limit however gentle it is, so a velocity near its limit stays within it.
-        brake(state.orders(), RateLimits { acceleration: &acceleration, ..limits }, haste).map_err(untimable)
+        brake(state.orders(), RateLimits { acceleration: &acceleration, ..limits }, haste)
+            .map_err(Refusal::from)
     }
 
     /// The running trajectory's path, with its clock slowed to a halt over `seconds`.
@@ -163,7 +163,7 @@ impl Job<'_> {
             .iter()
             .position(|&time| time > 0.0 && !is_pressing(&State::on(&hard, time)))
             .map_or(times.len(), |last| last + 1);
-        part(&hard, &times[..count]).map(Some).map_err(untimable)
+        part(&hard, &times[..count]).map(Some).map_err(Refusal::from)
     }
 }
 

@@ -7,7 +7,6 @@ use rand::Rng;
 
 use super::Job;
 use super::leg::Leg;
-use super::pace::untimable;
 use super::passage::{FIRST_EXIT, Joining, OTHER_EXITS};
 use super::route::Route;
 use crate::Trajectory;
@@ -28,7 +27,9 @@ const UNSCALED_AIM: f64 = 0.985;
 /// The parts that are there, one after another.
 fn join(before: Option<&BSpline>, free: BSpline, after: Option<&BSpline>) -> Result<BSpline, Refusal> {
     let spline = before.map_or(Ok(free.clone()), |before| before.then(&free));
-    spline.and_then(|spline| after.map_or(Ok(spline.clone()), |after| spline.then(after))).map_err(untimable)
+    spline
+        .and_then(|spline| after.map_or(Ok(spline.clone()), |after| spline.then(after)))
+        .map_err(Refusal::from)
 }
 
 impl<'a> Job<'a> {
@@ -162,8 +163,7 @@ impl<'a> Job<'a> {
     }
 
     fn time_with_stops(&mut self, waypoints: &[Vec<f64>], leg: &Leg) -> Result<Trajectory, Refusal> {
-        let free = stop_at_corners(self.robot.dof(), &waypoints.concat(), self.robot.limits.rate_limits())
-            .map_err(untimable)?;
+        let free = stop_at_corners(self.robot.dof(), &waypoints.concat(), self.robot.limits.rate_limits())?;
         // Only here can time be stretched if the start is moving, so it is done generously.
         let free = self.onto_limits(free, if leg.terms.moving_start.is_some() { 1.02 } else { 1.0 })?;
         let [before, after] = leg.stops().map_err(Refusal::Other)?;

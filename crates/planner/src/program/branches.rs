@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::stage::Stage;
 use super::{Run, Step};
-use crate::ik::differ;
+use crate::joints::differ;
 use crate::plan::Candidate;
 use crate::{Failure, Reach};
 
@@ -52,7 +52,7 @@ impl Run<'_> {
         for (index, step) in self.program.steps.iter().enumerate() {
             let (mut next, mut failure) = (Vec::new(), None);
             for choice in std::mem::take(&mut choices) {
-                if !next.is_empty() && self.is_late() {
+                if !next.is_empty() && self.deadline.has_passed() {
                     break;
                 }
                 match self.advance(choice, (index, step), width) {

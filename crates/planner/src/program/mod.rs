@@ -4,11 +4,11 @@ mod branches;
 mod stage;
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::interrupt::is_interrupted;
+use crate::deadline::Deadline;
 use crate::{Cell, Failure, Request, Trajectory};
 pub(crate) use stage::Stage;
 
@@ -127,9 +127,7 @@ impl Cycle {
 /// A program being planned.
 struct Run<'a> {
     program: &'a Program,
-    began: Instant,
-    /// Whether the timeout has ended any work.
-    cut_short: std::cell::Cell<bool>,
+    deadline: Deadline,
 }
 
 impl Cell {
@@ -145,45 +143,30 @@ impl Cell {
             )));
         }
         let (run, first) =
-            (Run { program, began: Instant::now(), cut_short: false.into() }, Stage::first(self, program)?);
+            (Run { program, deadline: Deadline::after(program.timeout) }, Stage::first(self, program)?);
         let mut choices = run.choose_branches(&first, WIDTHS[0]);
         for width in &WIDTHS[1..] {
-            if matches!(&choices, Err(dead_end) if dead_end.may_be_avoidable) && !run.is_late() {
+            if matches!(&choices, Err(dead_end) if dead_end.may_be_avoidable) && !run.deadline.has_passed() {
                 choices = run.choose_branches(&first, *width);
             }
         }
-        let excuse = |failure| match failure {
-            Failure::NoSolution(reason) if run.cut_short.get() && !reason.contains("timeout") => {
-                Failure::NoSolution(format!("{reason}; the timeout left other branches untried"))
-            }
-            failure => failure,
-        };
+        let excuse = |failure| run.deadline.excuse(failure);
         let choices = choices.map_err(|dead_end| excuse(dead_end.failure))?;
         let mut outcome = run.plan(first.clone(), &choices[0].1);
         for (floor, ends) in choices.iter().take(MOST_CHOICES).skip(1) {
             let seconds = outcome.as_ref().map_or(f64::INFINITY, Cycle::moving_time);
-            if seconds > FAR_OFF * floor && !run.is_late() {
+            if seconds > FAR_OFF * floor && !run.deadline.has_passed() {
                 let quicker =
                     run.plan(first.clone(), ends).ok().filter(|cycle| cycle.moving_time() < seconds);
                 outcome = quicker.map_or(outcome, Ok);
             }
         }
-        outcome.iter_mut().for_each(|cycle| cycle.cut_short |= run.cut_short.get());
+        outcome.iter_mut().for_each(|cycle| cycle.cut_short = run.deadline.cut_short());
         outcome.map_err(excuse)
     }
 }
 
 impl Run<'_> {
-    fn time_left(&self) -> Option<Duration> {
-        self.program.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()))
-    }
-
-    /// Ask only where work would be left undone.
-    fn is_late(&self) -> bool {
-        self.cut_short.set(self.time_left() == Some(Duration::ZERO) || is_interrupted());
-        self.cut_short.get()
-    }
-
     /// The request for the move at `index`, from a stage.
     fn request(&self, stage: &Stage, index: usize, request: &Request) -> Request {
         let seed = self.program.seed.wrapping_mul(MOST_STEPS as u64).wrapping_add(index as u64);
@@ -192,7 +175,7 @@ impl Run<'_> {
             (rates(&self.program.start_velocity), rates(&self.program.start_acceleration));
         Request {
             seed,
-            timeout: self.time_left(),
+            timeout: self.deadline.time_left(),
             start_velocity,
             start_acceleration,
             ..stage.request(request)
@@ -202,7 +185,7 @@ impl Run<'_> {
     /// Plans every step, with each move going to its end in `ends`.
     fn plan(&self, mut stage: Stage, ends: &[crate::plan::Candidate]) -> Result<Cycle, Failure> {
         let (mut ends, mut legs, mut events) = (ends.iter(), Vec::new(), Vec::<Event>::new());
-        let (mut cut_short, mut notes) = (false, std::mem::take(&mut stage.notes));
+        let mut notes = std::mem::take(&mut stage.notes);
         for (index, step) in self.program.steps.iter().enumerate() {
             let (mut goal_index, mut object) = (None, None);
             let blame = |stage: &Stage, failure| {
@@ -216,8 +199,8 @@ impl Run<'_> {
                     &request.goals[plan.goal_index],
                     plan.motion.spline().rows().last().unwrap_or_default(),
                 );
-                (goal_index, cut_short) =
-                    ((request.goals.len() > 1).then_some(plan.goal_index), cut_short || plan.cut_short);
+                goal_index = (request.goals.len() > 1).then_some(plan.goal_index);
+                self.deadline.include(plan.cut_short);
                 notes.extend(plan.notes.iter().map(|note| format!("steps[{index}]: {note}")));
                 plan.motion
             } else {
@@ -239,7 +222,7 @@ impl Run<'_> {
         }
         let motion = join(&legs)
             .ok_or_else(|| Failure::NoSolution("the steps' motions could not be joined".into()))?;
-        Ok(Cycle { motion, events, cut_short, notes, legs })
+        Ok(Cycle { motion, events, cut_short: false, notes, legs })
     }
 }
 

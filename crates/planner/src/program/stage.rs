@@ -3,7 +3,9 @@
 use nalgebra::Vector3;
 
 use super::{Program, Step};
-use crate::certificate::{certify_standing, gravity_overload};
+use crate::admit::admit_load;
+use crate::certificate::certify_standing;
+use crate::state::moves;
 use crate::terms::line_link;
 use crate::{Cell, Failure, Goal, Request, Trajectory};
 
@@ -25,12 +27,7 @@ impl Stage {
     pub(crate) fn first(cell: &Cell, program: &Program) -> Result<Self, Failure> {
         let mut notes = Vec::new();
         let joints = cell.robot.limits.admit(cell.robot.tree(), "start", &program.start, &mut notes)?;
-        let is_moving = program
-            .start_velocity
-            .iter()
-            .chain(&program.start_acceleration)
-            .flatten()
-            .any(|&rate| rate != 0.0);
+        let is_moving = moves(&program.start_velocity) || moves(&program.start_acceleration);
         if is_moving && !matches!(program.steps.first(), Some(Step::Move(_))) {
             return Err(Failure::Invalid("the start is moving, so the first step must have a `goal`".into()));
         }
@@ -118,8 +115,7 @@ impl Stage {
         };
         let (robot, mut checker) = (&*self.cell.robot, self.cell.checker());
         robot.check_can_avoid(&self.cell.scene)?;
-        gravity_overload(robot, &self.joints)
-            .map_or(Ok(()), |overload| Err(Failure::NoSolution(overload)))?;
+        admit_load(robot, &self.joints)?;
         let contacts = self.touch.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
         let seconds = if let Step::Dwell(seconds) = step { *seconds } else { 0.0 };
         certify_standing(robot, &mut checker, &self.joints, seconds, contacts)

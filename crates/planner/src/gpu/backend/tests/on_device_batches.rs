@@ -8,6 +8,7 @@ use nalgebra::{Isometry3, Vector3};
 use super::{ACROSS, panda, shelf, states, tables_of, tool_pose};
 use crate::gpu::backend::plan::Planning;
 use crate::gpu::backend::{Backend, Search};
+use crate::joints::differ;
 use crate::{
     Cell, Counts, Failure, Gpu, GpuError, IkRequest, Mesh, Object, Origin, PoseGoal, Reach, Request, Robot,
     Scene, Shape, Solved,
@@ -68,7 +69,7 @@ fn poses_in_their_own_cells_are_solved_whatever_their_place_in_the_batch() {
             panic!()
         };
         cell.ik_problem(poses).unwrap().certify(&found.solutions[0]).unwrap();
-        assert!(request.start.iter().all(|start| !crate::ik::differ(start, &found.solutions[0], 1e-3)));
+        assert!(request.start.iter().all(|start| !differ(start, &found.solutions[0], 1e-3)));
     }
     let others: Vec<_> = batch.iter().copied().rev().step_by(7).collect();
     for (again, first) in GPU.ik(&others).unwrap().iter().zip(solved.iter().rev().step_by(7)) {

@@ -1,6 +1,9 @@
 //! Fronts through waypoints, judged by sampling.
 
-use std::f64::consts::FRAC_PI_2;
+mod choosing;
+mod repairs;
+mod rows;
+
 use std::fs;
 use std::time::Duration;
 
@@ -10,9 +13,8 @@ use planner::{
     BSpline, Cell, CheckRequest, Choice, Encoding, Front, FrontMember, ParetoRequest, PoseGoal, Preference,
     Robot, SavedMember, Scene, State, Waypoint,
 };
-use proptest::prelude::*;
 
-use crate::certifier::{cell, seeded};
+use crate::certifier::cell;
 use crate::common::*;
 
 const LIMITS: &str = "velocity = 2, acceleration = 10, jerk = 60";
@@ -174,105 +176,6 @@ fn two_rows_take_the_time_that_the_polynomial_needs() {
 }
 
 #[test]
-fn awkward_rows_are_ordinary_input() {
-    let cell = cell(LIMITS, []);
-    let cases: [&[[f64; 2]]; 9] = [
-        &[[0.0, 0.0], [1.0, 0.0], [0.0, 0.0]],
-        &[[0.0, 0.0], [0.5, 0.4], [0.5, 0.4], [0.5 + 1e-5, 0.4], [1.0, 0.0]],
-        &[[0.0, 0.0], [0.0, 0.0], [0.5, 0.4], [0.5, 0.4]],
-        &[[1.0, 1.0], [1.0 + 5e-6, 1.0]],
-        &[[0.0, 0.0], [3.0, 0.3], [3.0, 0.6], [0.0, 0.0]],
-        &[[0.0, 0.0], [2.999, 0.3], [2.999, 0.6], [0.0, 0.0]],
-        &[[-3.0, -3.0], [3.0, 3.0]],
-        &[[-3.0, 0.0], [-2.99, 0.3], [1.0, 1.0], [3.0, 1.0]],
-        &[[0.0, 0.0], [1e-3, 0.0], [2.0, 1.0], [2.001, 1.002], [-2.0, -1.0], [-2.0, -1.01]],
-    ];
-    for (rows, degree) in cases.into_iter().flat_map(|rows| [3, 5, 7].map(|degree| (rows, degree))) {
-        for segment_seconds in [None, Some([0.3, 10.0])] {
-            println!("{rows:?} {degree} {segment_seconds:?}");
-            assert_exports(
-                &cell,
-                &solved(&cell, &ParetoRequest { degree, segment_seconds, ..through(rows) }),
-            );
-        }
-    }
-}
-
-#[test]
-fn rows_that_jitter_on_one_spot_are_exported() {
-    let cell = cell(LIMITS, []);
-    for size in [2e-8, 4e-8, 1e-7] {
-        let jitter = (0..12).map(|row| [2.4, 1.7].map(|rate| 0.5 + size * (rate * f64::from(row)).sin()));
-        let rows: Vec<_> = jitter.chain([[1.0, 0.8], [1.5, 0.2]]).collect();
-        assert_exports(&cell, &solved(&cell, &through(&rows)));
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(40))]
-
-    #[test]
-    fn any_rows_in_range_have_a_front(
-        steps in prop::collection::vec(([-1.0..1.0, -1.0..1.0], -4.0..0.7_f64), 2..14),
-        half in 1..4_usize,
-        effort in prop_oneof![Just(1e6), 14.0..25.0],
-    ) {
-        let walk = |at: &mut [f64; 2], (way, digits): &([f64; 2], f64)| {
-            *at = [0, 1].map(|joint| (at[joint] + way[joint] * 10f64.powf(*digits)).clamp(-3.0, 3.0));
-            Some(*at)
-        };
-        let rows: Vec<_> = steps.iter().scan([2.0, 0.0], walk).collect();
-        let cell = cell(&format!("{LIMITS}, effort = {effort:e}"), []);
-        let front = solved(&cell, &ParetoRequest { degree: 2 * half + 1, ..through(&rows) });
-        prop_assert!(peak_use(&front.members[0]) > 0.99 || front.motion().duration() < 0.02);
-        assert_exports(&cell, &front);
-    }
-}
-
-#[test]
-fn repeated_rows_take_no_time_unless_every_segment_must() {
-    let (cell, request) = (cell(LIMITS, []), through(&[[0.0, 0.0], [0.5, 0.4], [0.5, 0.4], [1.0, 0.9]]));
-    let member = &solved(&cell, &request).members[0];
-    assert_eq!(member.waypoint_times[1], member.waypoint_times[2]);
-    assert!(member.motion.spline().evaluate(member.waypoint_times[1], 1)[0] > 0.5);
-    let member = &solved(&cell, &ParetoRequest { segment_seconds: Some([0.25, 3.0]), ..request }).members[0];
-    assert_close(&[member.waypoint_times[2] - member.waypoint_times[1]], &[0.25], 1e-3);
-    assert_eq!(member.motion.spline().evaluate(member.waypoint_times[1] + 0.1, 0), [0.5, 0.4]);
-
-    let still = solved(&cell, &through(&[[0.5, 0.4]; 3]));
-    assert_eq!((still.members.len(), still.members[0].objectives()), (1, [0.0; 3]));
-    assert_eq!(cell.export(still.motion()).unwrap().points().end(), 0.0);
-}
-
-#[test]
-fn a_joint_that_rests_on_its_limit_stops_nothing() {
-    let front = solved(&cell(LIMITS, []), &through(&[[0.0, 3.0], [0.5, 3.0], [1.0, 3.0], [1.2, 3.0]]));
-    assert!(front.notes.is_empty());
-    let front = solved(&cell(LIMITS, []), &through(&[[0.0, 2.0], [0.5, 3.0], [1.0, 2.5]]));
-    assert_eq!(front.notes, ["waypoints[1]: the robot stops here"]);
-}
-
-#[test]
-fn denser_rows_on_one_curve_cost_no_time() {
-    let fastest = |limits: &str, spans: u32, curve: fn(f64) -> [f64; 2]| {
-        let rows: Vec<_> = (0..=spans).map(|row| curve(f64::from(row) / f64::from(spans))).collect();
-        solved(&cell(limits, []), &through(&rows)).motion().duration()
-    };
-    // Low limits make the way up to speed as long as many rows.
-    let gentle = "velocity = 3, acceleration = 4, jerk = 20";
-    let wave: fn(f64) -> [f64; 2] = |along| [(4.0 * along).sin(), (2.8 * along).cos()];
-    let line: fn(f64) -> [f64; 2] = |along| [along, 0.0];
-    let there_and_back: fn(f64) -> [f64; 2] = |along| [(4.0 * along).sin(), 0.5];
-    for (limits, curve) in [(LIMITS, wave), (gentle, wave), (gentle, line), (gentle, there_and_back)] {
-        let (sparse, dense) = (fastest(limits, 14, curve), fastest(limits, 200, curve));
-        assert!(dense < 1.05 * sparse, "{dense} s against {sparse} s");
-    }
-    // Dense rows leave no room to round a corner, but it costs no more than a stop.
-    let corner = fastest(gentle, 200, |along| [2.0 * along.min(0.5), 2.0 * along.max(0.5) - 1.0]);
-    assert!(corner < 2.0 * 1.02 * fastest(gentle, 14, line), "{corner} s");
-}
-
-#[test]
 fn effort_limits_and_the_reserve_slow_the_front() {
     let [strong, weak] = [20, 15].map(|effort| cell(&format!("acceleration = 100, effort = {effort}"), []));
     let reserved =
@@ -284,20 +187,6 @@ fn effort_limits_and_the_reserve_slow_the_front() {
 }
 
 #[test]
-fn a_way_that_gravity_bars_is_gone_round_or_named() {
-    // Held straight out, the arm needs 12.3 N·m at the shoulder. Folded, it needs 7.4.
-    let request = through(&[[-FRAC_PI_2, 0.0], [FRAC_PI_2, 0.0]]);
-    let front = solved(&cell(&format!("{LIMITS}, effort = 10.5"), []), &request);
-    assert!(front.notes.iter().any(|note| note.starts_with("segment 0")));
-    let feeble = cell(&format!("{LIMITS}, effort = 5"), []);
-    assert_unsolved(feeble.pareto(&request), &["segment 0"]);
-    assert_unsolved(
-        feeble.pareto(&through(&[[-FRAC_PI_2, 0.0], [0.0, 0.0]])),
-        &["waypoints[1]", "gravity", "shoulder"],
-    );
-}
-
-#[test]
 fn a_robot_without_inertias_gets_time_and_jerk() {
     let (cell, request) = (gantry([]), through(&[[0.0, 0.0], [0.5, 0.1], [0.6, 0.7]]));
     let front = solved(&cell, &request);
@@ -306,38 +195,6 @@ fn a_robot_without_inertias_gets_time_and_jerk() {
     assert_eq!(cell.pareto_problem(&request).unwrap().objective_count(), 2);
     let choose = Choice { prefer: Preference::LeastEnergy, ..Choice::default() };
     assert_invalid(cell.pareto(&ParetoRequest { choose, ..request }), &["no inertias"]);
-}
-
-#[test]
-fn a_curve_that_swings_into_something_is_repaired() {
-    let rows = [[-0.5, 0.0], [0.5, 0.0], [0.5, 0.8]];
-    let free = solved(&gantry([]), &through(&rows));
-    assert!(free.motion().spline().pieces().range(0)[1].min < -0.02);
-    // The first wall leaves the line 1 cm more than its margin, and the second 0.1 mm.
-    for gap in [0.01, 1e-4] {
-        let cell = gantry([block("wall", [0.9, 0.2, 0.2], [0.05, -0.125 - gap, 0.0])]);
-        let front = solved(&cell, &through(&rows));
-        assert!(front.members.len() > 10 && front.notes.len() > 1);
-        assert_exports(&cell, &front);
-    }
-}
-
-#[test]
-fn an_obstacle_between_waypoints_is_gone_round_or_its_segment_named() {
-    let request = ParetoRequest {
-        segment_seconds: Some([0.2, 8.0]),
-        ..through(&[[-0.9, 0.3], [-0.5, 0.0], [0.5, 0.0]])
-    };
-    let front = solved(&gantry([block("post", [0.2, 0.4, 0.2], [0.0; 3])]), &request);
-    assert!(front.members.len() > 10 && front.notes.iter().any(|note| note.starts_with("segment 1")));
-    assert_unsolved(
-        gantry([block("wall", [1e-3, 3.0, 0.2], [0.0; 3])]).pareto(&request),
-        &["segment 1", "`wall`"],
-    );
-    assert_invalid(
-        gantry([block("post", [0.1; 3], [-0.5, 0.0, 0.0])]).pareto(&request),
-        &["waypoints[1]", "`post`"],
-    );
 }
 
 #[test]
@@ -368,68 +225,6 @@ fn poses_are_met_on_one_branch() {
 }
 
 #[test]
-fn each_rule_chooses_its_member() {
-    let mut front = solved(&cell(LIMITS, []), &ParetoRequest { population: 60, ..through(&ZIGZAG) });
-    let all: Vec<_> = front.members.iter().map(FrontMember::objectives).collect();
-    let least = |axis: usize, within: f64| {
-        all.iter().filter(|row| row[0] <= within).map(|row| row[axis]).fold(f64::MAX, f64::min)
-    };
-    let mut choose = |prefer, max_duration| {
-        front.choose(&Choice { prefer, max_duration, ..Choice::default() }).map(FrontMember::objectives)
-    };
-    for (axis, prefer) in
-        [Preference::Fastest, Preference::LeastEnergy, Preference::Smoothest].into_iter().enumerate()
-    {
-        let weights = Preference::Weights(std::array::from_fn(|other| f64::from(other == axis)));
-        assert_eq!(choose(prefer, None).unwrap()[axis], least(axis, f64::MAX));
-        assert_eq!(choose(weights, Some(3.0)).unwrap()[axis], least(axis, 3.0));
-    }
-    let ([time, _, jerk], slowest) = (choose(Preference::Knee, None).unwrap(), all[all.len() - 1]);
-    assert!(all[0][0] < time && time < slowest[0] / 2.0 && jerk < all[0][2] / 3.0);
-    assert_unsolved(choose(Preference::Knee, Some(0.5)), &["max_duration = 0.5", "least is"]);
-    assert_invalid(choose(Preference::Weights([0.0; 3]), None), &["weights"]);
-    assert_invalid(choose(Preference::Fastest, Some(f64::NAN)), &["max_duration"]);
-    assert_invalid(Choice::default().pick(&[]), &["no members"]);
-    let gentle = Choice { max_jerk: Some(jerk), max_energy: Some(f64::INFINITY), ..Choice::default() };
-    assert!(front.choose(&gentle).unwrap().jerk <= jerk && front.motion().duration() <= time);
-}
-
-#[test]
-fn a_saved_front_is_proven_again_and_not_trusted() {
-    let (cell, request) = (cell(LIMITS, []), through(&ZIGZAG));
-    let (front, choose) =
-        (solved(&cell, &request), Choice { prefer: Preference::Smoothest, ..Choice::default() });
-    let again = cell.choose_again(&ParetoRequest { choose, ..request.clone() }, saved(&front)).unwrap();
-    assert_eq!((&again.members, again.chosen), (&front.members, choose.pick(&front.members).unwrap()));
-
-    let slower = crate::certifier::cell("velocity = 1, acceleration = 10", [])
-        .choose_again(&request, saved(&front))
-        .unwrap();
-    assert!(slower.members.len() < front.members.len() && slower.notes[0].contains("front[0]"));
-
-    let tampered = |tamper: fn(&mut SavedMember)| {
-        let mut members = saved(&front);
-        members.iter_mut().for_each(tamper);
-        cell.choose_again(&request, members)
-    };
-    assert_unsolved(tampered(|member| member.waypoint_times[2] += 1e-3), &["waypoints[2] is missed"]);
-    assert_unsolved(tampered(|member| member.waypoint_times[2] = f64::NAN), &["waypoints[1]"]);
-    assert_unsolved(tampered(|member| member.waypoint_times[4] -= 1e-4), &["do not run from"]);
-    assert_invalid(tampered(|member| member.waypoint_times.truncate(2)), &["front[0]", "2 waypoint times"]);
-    let hurry = |member: &mut SavedMember| {
-        member.spline.scale_time(0.1).unwrap();
-        member.waypoint_times.iter_mut().for_each(|time| *time *= 0.1);
-    };
-    assert_unsolved(tampered(hurry), &["velocity limit"]);
-    let mut elsewhere = request.clone();
-    elsewhere.waypoints[0] = vec![-1.0, 1e-5].into();
-    assert_unsolved(cell.choose_again(&elsewhere, saved(&front)), &["waypoints[0] is missed", "`elbow`"]);
-    let bounded = ParetoRequest { segment_seconds: Some([0.0, 0.01]), ..request.clone() };
-    assert_unsolved(cell.choose_again(&bounded, saved(&front)), &["must take 0 to 0.01 s"]);
-    assert_invalid(cell.choose_again(&request, Vec::new()), &["saved front"]);
-}
-
-#[test]
 fn the_seed_fixes_the_front_on_any_number_of_threads() {
     let cell = gantry([block("post", [0.2, 0.4, 0.2], [0.0; 3])]);
     let request = ParetoRequest { population: 70, ..through(&[[-0.9, 0.3], [-0.5, 0.0], [0.5, 0.0]]) };
@@ -444,6 +239,19 @@ fn the_seed_fixes_the_front_on_any_number_of_threads() {
 fn a_timeout_still_gives_certified_members() {
     let request = ParetoRequest { timeout: Some(Duration::ZERO), generations: 100_000, ..through(&ZIGZAG) };
     assert!(solved(&cell(LIMITS, []), &request).cut_short);
+}
+
+#[test]
+fn a_polish_that_has_begun_is_ended_too() {
+    let (cell, request) = (cell(LIMITS, []), through(&ZIGZAG));
+    let stopping_at = |question: usize| {
+        let asked = std::cell::Cell::new(0);
+        planner::interruptible(move || asked.replace(asked.get() + 1) >= question, || solved(&cell, &request))
+    };
+    // Three questions lead to the polish of the fastest timing, so only one within a polish can spoil that.
+    let (early, whole) = (stopping_at(4), solved(&cell, &request));
+    assert!(early.cut_short && early.motion().duration() > 1.001 * whole.motion().duration());
+    assert!((5..15).step_by(3).all(|question| stopping_at(question).cut_short));
 }
 
 #[test]

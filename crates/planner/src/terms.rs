@@ -14,6 +14,22 @@ use crate::{Goal, Keep, Reach, Request, Robot, State};
 /// The shortest and the longest straight line, in metres.
 const LINE_LENGTHS: std::ops::RangeInclusive<f64> = 1e-3..=100.0;
 
+/// Links and objects that may touch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Contacts {
+    names: Vec<[String; 2]>,
+    /// They count the links and objects of one cell, so any edit of it makes them stale.
+    pub(crate) pairs: Vec<Pair>,
+}
+
+impl Contacts {
+    /// Two objects at rest make no pair. They may once one of them is held.
+    pub(crate) fn new(checker: &Checker, names: &[[String; 2]]) -> Self {
+        let pairs = names.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
+        Self { names: names.to_vec(), pairs }
+    }
+}
+
 /// A straight line that a link runs along at one end of a motion, without turning.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Line {
@@ -23,7 +39,7 @@ pub(crate) struct Line {
     /// From the motion's end to the line's other end, in the link's frame there.
     pub(crate) away: Vec3<f64>,
     /// The pairs that may touch on it.
-    pub(crate) contacts: Vec<Pair>,
+    pub(crate) contacts: Contacts,
 }
 
 impl Line {
@@ -61,7 +77,7 @@ pub(crate) struct Terms {
     /// The retreat from the start, and the approach to the goal.
     pub(crate) lines: [Option<Line>; 2],
     /// The pairs that may touch throughout, if the robot stands still.
-    pub(crate) standing_contacts: Vec<Pair>,
+    pub(crate) standing_contacts: Contacts,
     /// The path that the tool follows.
     pub(crate) process: Option<Process>,
     /// The waypoints that it passes through.
@@ -69,6 +85,16 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
+    /// For the same motion in the checker's cell, which may have been edited since.
+    pub(crate) fn in_cell(&self, checker: &Checker) -> Self {
+        let mut terms = self.clone();
+        let of_lines = terms.lines.iter_mut().flatten().map(|line| &mut line.contacts);
+        for contacts in of_lines.chain([&mut terms.standing_contacts]) {
+            *contacts = Contacts::new(checker, &contacts.names);
+        }
+        terms
+    }
+
     /// For the same motion, slowed a little by `factor` for a controller's sake. That may pass a bound on time.
     pub(crate) fn stretched(&self, factor: f64) -> Self {
         let mut terms = self.clone();
@@ -123,8 +149,8 @@ impl Terms {
 
     /// Lets the pairs of the line at one end (0 or 1) touch, and no others.
     pub(crate) fn allow_contact(&self, checker: &mut Checker, end: usize) {
-        checker
-            .allow_contact(self.lines[end].as_ref().map_or(&self.standing_contacts, |line| &line.contacts));
+        let contacts = self.lines[end].as_ref().map_or(&self.standing_contacts, |line| &line.contacts);
+        checker.allow_contact(&contacts.pairs);
     }
 
     /// Gives the checker the margins that a motion's two ends leave. An end in contact relaxes nothing,
@@ -227,7 +253,6 @@ fn line(
     if let Some(unknown) = touch.iter().flatten().find(|name| !known(name)) {
         return Err(format!("touch: there is no link or object `{unknown}`"));
     }
-    // Two objects at rest make no pair. They may once one of them is held.
-    let contacts = touch.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
+    let contacts = Contacts::new(checker, touch);
     Ok(Some(Line { link, frame, away: away.into(), contacts }))
 }

@@ -1,12 +1,12 @@
 //! Standing still, and one certified motion after another.
 
 use curves::BSpline;
-use hyperframes::{Checker, Clearance, Pair, Segment};
+use hyperframes::{Checker, Clearance, Segment};
 
 use super::clearance::{first_look, record};
 use super::{Certificate, End, Ends, Refusal, Trajectory, certify};
 use crate::Robot;
-use crate::terms::Terms;
+use crate::terms::{Contacts, Terms};
 
 /// Certifies staying at `q` for `seconds`, while `contacts` may touch.
 pub(crate) fn certify_standing(
@@ -14,7 +14,7 @@ pub(crate) fn certify_standing(
     checker: &mut Checker,
     q: &[f64],
     seconds: f64,
-    contacts: Vec<Pair>,
+    contacts: Contacts,
 ) -> Result<Trajectory, Refusal> {
     let spline = if seconds > 0.0 { BSpline::hold(q, seconds) } else { BSpline::constant(3, q) };
     let terms = Terms { standing_contacts: contacts, ..Terms::default() };

@@ -121,9 +121,9 @@ impl<'a> Timeline<'a> {
     /// Each set of pairs that may touch, and when.
     fn contacts(&self) -> impl Iterator<Item = (&'a [Pair], [f64; 2])> {
         let lines = self.terms.lines.iter().zip(self.on_line);
-        let standing = &self.terms.standing_contacts[..];
+        let standing = &self.terms.standing_contacts.pairs[..];
         let is_still = !standing.is_empty() && self.curve.is_still();
-        let on_lines = lines.filter_map(|(line, times)| Some((&line.as_ref()?.contacts[..], times?)));
+        let on_lines = lines.filter_map(|(line, times)| Some((&line.as_ref()?.contacts.pairs[..], times?)));
         on_lines.chain(is_still.then(|| (standing, [self.curve.start(), self.curve.end()])))
     }
 

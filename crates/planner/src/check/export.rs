@@ -66,14 +66,15 @@ impl Cell {
 
     fn export_with(&self, trajectory: &Trajectory, fades: &[Fade]) -> Result<Export, Failure> {
         let _span = tracing::info_span!("export").entered();
-        let (spline, terms) = (trajectory.spline(), &trajectory.terms);
+        self.robot.check_can_avoid(&self.scene)?;
+        let mut checker = self.checker();
+        let (spline, terms) = (trajectory.spline(), trajectory.terms.in_cell(&checker));
         if !terms.ends_at_rest() {
             return Err(invalid("a controller's points must end at rest, so this path needs `ramps`"));
         }
         let robot = self.robot_under(terms.speed_scale)?;
         let ends = [f64::MIN, f64::MAX].map(|time| spline.evaluate(time, 0));
         self.check_ends(&ends)?;
-        let mut checker = self.checker();
         terms.admit_ends(&mut checker, [&ends[0], &ends[1]]);
         let start = terms.moving_start.clone().unwrap_or_else(|| State::at_rest(ends[0].clone()));
         let (duration, is_exact) = (spline.duration(), spline.degree() <= 5);

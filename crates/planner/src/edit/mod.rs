@@ -11,6 +11,7 @@ use kin::{Tree, TreeOptions};
 use crate::certificate::{Refusal, certify_sweep};
 use crate::failure::{describe_at, invalid};
 use crate::limits::check_values;
+use crate::terms::Contacts;
 use crate::tool::body_pose;
 use crate::{Cell, Certificate, Failure};
 
@@ -152,8 +153,7 @@ impl Cell {
         let by_design = touching
             .into_iter()
             .filter(|&pair| matches!(pair, Pair::Links(..)) && !checked.contains(&checker.names(pair)));
-        let allowed: Vec<_> =
-            by_design.chain(touch.iter().filter_map(|[first, second]| checker.pair(first, second))).collect();
+        let allowed: Vec<_> = by_design.chain(Contacts::new(&checker, touch).pairs).collect();
         checker.allow_contact(&allowed);
         certify_sweep(robot, &mut checker, &from, &to).map_err(|refusal| {
             let reason = match refusal {

@@ -57,12 +57,15 @@ impl IkProblem<'_> {
 
     /// Proves that `q` is in range, reaches the poses, and keeps the margins.
     pub fn certify(&mut self, q: &[f64]) -> Result<(), Failure> {
-        let q = self.robot.limits.admit(self.robot.tree(), "the solution", q, &mut Vec::new())?;
-        let miss = self.target.miss(self.robot, &q);
+        // A start is forgiven a slight overshoot, but this very state is what the caller will use.
+        if self.robot.limits.admit(self.robot.tree(), "the solution", q, &mut Vec::new())? != q {
+            return Err(Failure::Invalid("the solution is just outside a joint's range".into()));
+        }
+        let miss = self.target.miss(self.robot, q);
         if !miss.is_within_tolerance() {
             return Err(Failure::NoSolution(format!("the solution is {miss}")));
         }
-        let admitted = self.checker.admit_end(&q, false);
+        let admitted = self.checker.admit_end(q, false);
         self.checker.forget_ends();
         admitted.map_err(|near| Failure::NoSolution(describe(&self.checker, near)))
     }

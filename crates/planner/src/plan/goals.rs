@@ -49,7 +49,7 @@ impl Checked {
 
     /// The pairs that may touch there.
     pub(super) fn contacts(&self) -> &[hyperframes::Pair] {
-        self.approach.as_ref().map_or(&[], |line| &line.contacts)
+        self.approach.as_ref().map_or(&[], |line| &line.contacts.pairs)
     }
 
     /// Why it gave no candidate. Naming the pair that collides takes time, so that is done only if `fully`.

@@ -52,7 +52,7 @@ impl PoseSearch<'_, '_> {
                 .filter_map(|(index, goal)| match goal {
                     Checked { place: Place::Poses(target, nearest), approach, .. } => Some((
                         index,
-                        approach.as_ref().map_or(&[][..], |line| &line.contacts),
+                        approach.as_ref().map_or(&[][..], |line| &line.contacts.pairs),
                         (&*target, nearest),
                     )),
                     _ => None,

@@ -6,7 +6,7 @@ use super::{Program, Step};
 use crate::admit::admit_load;
 use crate::certificate::certify_standing;
 use crate::state::moves;
-use crate::terms::line_link;
+use crate::terms::{Contacts, line_link};
 use crate::{Cell, Failure, Goal, Request, Trajectory};
 
 /// The longest dwell, in seconds.
@@ -116,7 +116,7 @@ impl Stage {
         let (robot, mut checker) = (&*self.cell.robot, self.cell.checker());
         robot.check_can_avoid(&self.cell.scene)?;
         admit_load(robot, &self.joints)?;
-        let contacts = self.touch.iter().filter_map(|[first, second]| checker.pair(first, second)).collect();
+        let contacts = Contacts::new(&checker, &self.touch);
         let seconds = if let Step::Dwell(seconds) = step { *seconds } else { 0.0 };
         certify_standing(robot, &mut checker, &self.joints, seconds, contacts)
             .map(|standing| swept.into_iter().fold(standing, Trajectory::after))

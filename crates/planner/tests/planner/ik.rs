@@ -99,3 +99,13 @@ fn a_failure_gives_the_residual_or_the_pair() {
         &["`claw`"],
     );
 }
+
+#[test]
+fn the_open_problem_certifies_no_state_out_of_range() {
+    let (cell, mut q) = (empty(), READY);
+    q[0] = cell.robot().limits().upper[0];
+    let mut problem = cell.ik_problem(&[PoseGoal::pose(tool_pose(&cell, &q))]).unwrap();
+    problem.certify(&q).unwrap();
+    q[0] += 5e-5;
+    assert_invalid(problem.certify(&q), &["range"]);
+}

@@ -122,6 +122,15 @@ fn contact_is_allowed_only_for_the_named_pairs_and_only_on_the_line() {
     let height = tool_pose(&cell, &motion.spline().evaluate(allowed.during[0], 0)).translation.z;
     assert!((height - 0.21).abs() < 1e-3 && allowed.during[1] == motion.duration());
     assert_safe(&cell, &motion);
+    // An edit gives the table's place in the scene to another object, which may not be touched.
+    let mut edited = cell.clone();
+    edited.remove_object("table").unwrap();
+    assert!(edited.export(&motion).unwrap().certificate().allowed_contacts.is_empty());
+    edited.add_object(block("glass", [0.4, 0.6, 0.02], [0.5, 0.0, 0.091])).unwrap();
+    assert_unsolved(edited.export(&motion), &["`part` and `glass`"]);
+    edited.move_object("glass", planner::nalgebra::Isometry3::translation(5.0, 0.0, 0.0)).unwrap();
+    edited.add_object(block("table", [0.4, 0.6, 0.02], [0.5, 0.0, 0.091])).unwrap();
+    assert_eq!(edited.export(&motion).unwrap().certificate().allowed_contacts[0].pair, allowed.pair);
     let short = Goal { approach: Some(Vector3::new(0.0, 0.0, 0.003)), ..touching.clone() };
     assert_unsolved(cell.plan(&Request::new(READY, short)), &["approach", "`part` and `table`"]);
     assert_invalid(

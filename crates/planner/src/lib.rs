@@ -46,7 +46,7 @@ pub use evidence::{Evidence, Place};
 pub use failure::Failure;
 #[doc(hidden)]
 pub use follow::TrackKind;
-pub use follow::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
+pub use follow::{Aim, FollowProblem, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 pub use hyperframes::frames::{
     Acceptance, Edge, Frame, FrameError, FrameLibrary, FrameOptions, Hyperplanes, Limb, LimitRegion, Normals,
 };

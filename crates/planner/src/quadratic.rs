@@ -108,6 +108,11 @@ impl Program {
         &self.slopes[row.slopes[0]..row.slopes[1]]
     }
 
+    /// Each variable that a row depends on, with its slope.
+    pub(crate) fn entries(&self, row: &Row) -> impl Iterator<Item = (usize, f64)> {
+        (row.first..).step_by(row.stride).zip(self.slopes(row).iter().copied())
+    }
+
     /// The time comes last in `step`.
     #[inline(always)]
     fn change(&self, row: &Row, step: &[f64]) -> f64 {

@@ -104,13 +104,7 @@ impl Objective for Landscape<'_> {
     fn centre_noise(&mut self, mean: &[f64]) {
         self.shape.points.copy_from_slice(mean);
         self.shape.seconds = self.shape.least_seconds(self.job.robot);
-        self.metric.reset(JOINT_NOISE.powi(-2));
-        self.job.linearise(&self.shape).add_metric(
-            RATE_NOISE.powi(-2),
-            OFFSET_NOISE.powi(-2),
-            &mut self.metric,
-        );
-        self.metric.factor();
+        self.job.factor_metric(&self.shape, &mut self.metric);
     }
 
     fn shape_noise(&mut self, noise: &mut [f64]) {
@@ -119,6 +113,13 @@ impl Objective for Landscape<'_> {
 }
 
 impl Job<'_> {
+    /// Factors the inverse covariance of steps that keep near the path and within the limits.
+    pub(super) fn factor_metric(&self, shape: &Shape, metric: &mut Band) {
+        metric.reset(JOINT_NOISE.powi(-2));
+        self.linearise(shape).add_metric(RATE_NOISE.powi(-2), OFFSET_NOISE.powi(-2), metric);
+        metric.factor();
+    }
+
     /// The quickest sample that keeps to the path at its nodes. The shape has no ramps.
     pub(super) fn diffuse(&self, shape: &mut Shape) {
         let size = shape.points.len();

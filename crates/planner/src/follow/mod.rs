@@ -8,6 +8,7 @@ mod diffuse;
 mod gauge;
 mod guess;
 mod model;
+mod open;
 mod path;
 mod polish;
 mod request;
@@ -26,6 +27,7 @@ use crate::{Cell, Failure, Request, Robot, evidence};
 pub(crate) use course::Course;
 pub use course::TrackKind;
 use gauge::Gauge;
+pub use open::FollowProblem;
 pub use request::{Aim, FollowRequest, Followed, Iterate, Rounding, WarmStart};
 
 /// What a motion along a path is proven under.

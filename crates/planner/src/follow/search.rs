@@ -27,8 +27,8 @@ const MOST_SLOWINGS: i32 = 8;
 const SLOWER_GUESSES: [f64; 5] = [4.0, 16.0, 64.0, 256.0, 1024.0];
 
 /// Why a shape was not certified.
-struct Miss {
-    reason: String,
+pub(super) struct Miss {
+    pub(super) reason: String,
     /// The progress at which it collides, if it does.
     collision: Option<f64>,
 }
@@ -162,7 +162,7 @@ impl Job<'_> {
     }
 
     /// Gives a shape its time, and proves it.
-    fn certify(&self, mut shape: Shape) -> Result<Followed, Miss> {
+    pub(super) fn certify(&self, mut shape: Shape) -> Result<Followed, Miss> {
         let (robot, mut checker) = (self.robot, self.cell.checker());
         let timed = |shape: &Shape| shape.timed().map_err(|error| error.to_string());
         if self.fixed_seconds.is_none() {

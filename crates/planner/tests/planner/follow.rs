@@ -2,6 +2,7 @@
 
 use planner::files::{Example, Job, Overrides, Runner};
 use planner::nalgebra::{Isometry3, Vector3};
+use planner::problem::{Constrained, Objective};
 use planner::{Aim, Cell, FollowRequest, Followed, Rounding, Scene};
 
 use crate::common::{
@@ -156,4 +157,59 @@ fn the_examples_are_solved_and_restart_warm() {
         let warm = cell.follow(&FollowRequest { warm: Some(cold.warm), ..request }).unwrap();
         assert!(warm.notes.is_empty() && warm.speed > 0.95 * cold.speed, "{name}: {:?}", warm.notes);
     }
+}
+
+#[test]
+fn a_timeout_still_gives_a_certified_motion() {
+    let followed =
+        empty().follow(&FollowRequest { timeout: Some(std::time::Duration::ZERO), ..square() }).unwrap();
+    assert!(followed.cut_short && followed.history().iter().all(|iterate| iterate.source != "diffusion"));
+    assert_on_square(&empty(), &followed);
+}
+
+#[test]
+fn another_optimizer_speeds_up_the_open_problem() {
+    let (cell, line) = (empty(), FollowRequest::new([SQUARE[0], SQUARE[2]], 5e-3));
+    assert_invalid(cell.follow_problem(&line), &["`ramps`"]);
+    let request = FollowRequest { ramps: false, start: Some(READY.into()), ..line };
+    let mut problem = cell.follow_problem(&request).unwrap();
+    let mut x = problem.first_guess();
+    let first = problem.certify(&x).unwrap().speed;
+    lm_lbfgs::Lbfgs::default().minimize(&mut problem.objective(), &mut x, 200).unwrap();
+    let followed = problem.certify(&x).unwrap();
+    assert!(followed.speed > 1.1 * first, "{} m/s from {first}", followed.speed);
+    for (share, pose) in poses(&cell, &followed) {
+        let wanted = Vector3::from(SQUARE[0]).lerp(&SQUARE[2].into(), share);
+        assert!((pose.translation.vector - wanted).norm() <= 5e-3);
+    }
+    assert_invalid(problem.certify(&x[1..]), &["as many"]);
+    x[1] += 0.1;
+    assert_unsolved(problem.certify(&x), &["off the path"]);
+}
+
+#[test]
+fn the_open_problems_slopes_match_finite_differences() {
+    let (cell, request) = (empty(), FollowRequest { ramps: false, ..square() });
+    let mut problem = cell.follow_problem(&request).unwrap();
+    let (guess, way) = (problem.first_guess(), |variable: usize| (2.4 * variable as f64).sin());
+    let along =
+        |step: f64| -> Vec<_> { guess.iter().enumerate().map(|(index, x)| x + step * way(index)).collect() };
+    // So far from the guess, constraints of both kinds are broken.
+    let [before, at, after] = [-1e-8, 0.0, 1e-8].map(|step| along(5e-3 + step));
+    let is_near = |measured: f64, claimed: f64| (measured - claimed).abs() <= 1e-4 * (1.0 + claimed.abs());
+    {
+        let (mut objective, mut gradient) = (problem.objective(), at.clone());
+        objective.evaluate(&at, &mut gradient);
+        let claimed = gradient.iter().enumerate().map(|(index, slope)| slope * way(index)).sum();
+        assert!(is_near((objective.cost(&after) - objective.cost(&before)) / 2e-8, claimed));
+    }
+    let mut constrained = problem.constrained();
+    let [(low, _), (mut claimed, jacobian), (high, _)] = [before, at, after].map(|x| {
+        let (mut values, mut jacobian) = (vec![0.0; constrained.inequality_count()], Vec::new());
+        constrained.constraints(&x, &mut values, &mut jacobian);
+        (values, jacobian)
+    });
+    claimed.fill(0.0);
+    jacobian.iter().for_each(|entry| claimed[entry.row] += entry.value * way(entry.column));
+    assert!((0..claimed.len()).all(|row| is_near((high[row] - low[row]) / 2e-8, claimed[row])));
 }

@@ -70,14 +70,9 @@ pub fn literal(value: f64) -> String {
     format!("({:e}f)", (value as f32).clamp(-LARGEST, LARGEST))
 }
 
-/// In the order of a [`Type::Vector`].
-pub fn vector_values<T>(Vec3 { x, y, z }: Vec3<T>) -> [T; 3] {
-    [x, y, z]
-}
-
 /// In the order of four [`Type::Columns`].
-pub fn pose_values<T>(Pose { rotation, translation }: Pose<T>) -> impl Iterator<Item = T> {
-    [rotation.x, rotation.y, rotation.z, translation].into_iter().flat_map(vector_values)
+pub fn pose_values<T: Copy>(Pose { rotation, translation }: Pose<T>) -> impl Iterator<Item = T> {
+    [rotation.x, rotation.y, rotation.z, translation].into_iter().flat_map(Vec3::to_array)
 }
 
 fn spell(value: Value) -> String {
@@ -142,7 +137,7 @@ impl Function {
 
     /// Adds a parameter that is made of vectors in space, and returns them.
     pub fn vectors(&self, name: &str, kind: &Type) -> Vec<Vec3<Value>> {
-        self.parameter(name, kind).as_chunks().0.iter().map(|&[x, y, z]| Vec3 { x, y, z }).collect()
+        self.parameter(name, kind).as_chunks().0.iter().copied().map(Vec3::from_array).collect()
     }
 
     /// Adds a `mat4x3f`.

@@ -26,7 +26,7 @@ mod stream;
 
 pub use device::Device;
 pub use error::Error;
-pub use function::{Function, Type, literal, pose_values, vector_values};
+pub use function::{Function, Type, literal, pose_values};
 pub use kernel::{Kernel, Pass};
 pub use recorded::{Recorded, Value};
 pub use stream::{Item, Outputs, Quad};

@@ -1,6 +1,7 @@
 //! Axis-aligned boxes, sixteen at a time.
 
 use lanes::{Block, Lanes, Ordered, Real, Simd, Vec3};
+use solids::Bounds;
 
 /// A box's lowest and highest corner.
 pub(crate) type Corners = (Vec3<f32>, Vec3<f32>);
@@ -20,7 +21,7 @@ pub(crate) fn union((low, high): Corners, (other_low, other_high): Corners) -> C
 }
 
 /// A box rounded outward to `f32`.
-pub(crate) fn outward((low, high): (Vec3<f64>, Vec3<f64>)) -> Corners {
+pub(crate) fn outward(Bounds { low, high }: Bounds) -> Corners {
     (low.narrow().map(|part| part.next_down()), high.narrow().map(|part| part.next_up()))
 }
 

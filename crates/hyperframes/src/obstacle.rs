@@ -1,6 +1,7 @@
 //! Distances from points to one object, across lanes.
 
 use lanes::{Lanes, Pose, Simd, Vec3};
+use solids::Bounds;
 
 use crate::boxes::{self, Corners};
 use crate::detail::Detail;
@@ -81,8 +82,7 @@ impl Obstacle {
     pub(crate) fn world_box(&self, solid: &Solid) -> Corners {
         let half = solid.pose.rotation.map(|entry| entry.abs()).apply(solid.half)
             + Vec3::repeat(f64::from(self.radius));
-        let centre = solid.pose.apply(solid.centre);
-        boxes::outward((centre - half, centre + half))
+        boxes::outward(Bounds::about(solid.pose.apply(solid.centre), half))
     }
 }
 

@@ -20,7 +20,7 @@ impl Tree {
         let mut columns = vec![Twist::default(); self.dof()];
         self.jacobian((), &poses, body, poses[body].apply(pose.translation), &mut columns);
         let vectors = columns.iter().flat_map(|column| [column.linear, column.angular]);
-        Ok(Matrix6xX::from_iterator(self.dof(), vectors.flat_map(|Vec3 { x, y, z }| [x, y, z])))
+        Ok(Matrix6xX::from_iterator(self.dof(), vectors.flat_map(Vec3::to_array)))
     }
 
     /// The efforts of [`inverse_dynamics`](Self::inverse_dynamics).

@@ -78,6 +78,14 @@ macro_rules! elementwise {
             }
         }
 
+        impl $container<f32> {
+            /// The same numbers as `f64`.
+            #[inline(always)]
+            pub fn widen(&self) -> $container<f64> {
+                self.map(#[inline(always)] |&element| element.into())
+            }
+        }
+
         impl $container<f64> {
             /// In both precisions, for a model to keep.
             pub fn to_constant(&self) -> $container<Constant> {
@@ -110,6 +118,18 @@ impl<T: Copy> Vec3<T> {
     #[inline(always)]
     pub const fn repeat(value: T) -> Self {
         Self::new(value, value, value)
+    }
+
+    /// From x, y and z.
+    #[inline(always)]
+    pub const fn from_array([x, y, z]: [T; 3]) -> Self {
+        Self { x, y, z }
+    }
+
+    /// As x, y and z.
+    #[inline(always)]
+    pub const fn to_array(self) -> [T; 3] {
+        [self.x, self.y, self.z]
     }
 }
 

@@ -2,19 +2,17 @@
 
 use crate::Point;
 
-/// A point's coordinates, to index by axis.
-pub(crate) fn coordinates(point: Point) -> [f64; 3] {
-    [point.x, point.y, point.z]
-}
-
 /// An axis-aligned box. That of no points overlaps nothing.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds {
+pub struct Bounds {
+    /// The least of each coordinate.
     pub low: Point,
+    /// The greatest.
     pub high: Point,
 }
 
 impl Bounds {
+    /// The smallest that holds the points.
     pub fn of(points: impl IntoIterator<Item = Point>) -> Self {
         let (mut low, mut high) = (Point::repeat(f64::INFINITY), Point::repeat(f64::NEG_INFINITY));
         for Point { x, y, z } in points {
@@ -24,15 +22,25 @@ impl Bounds {
         Self { low, high }
     }
 
+    /// The box with these half lengths about a centre.
+    #[inline]
+    pub fn about(centre: Point, half: Point) -> Self {
+        Self { low: centre - half, high: centre + half }
+    }
+
+    /// Its middle.
+    #[inline]
     pub fn centre(&self) -> Point {
         (self.low + self.high) * 0.5
     }
 
+    /// Its full lengths.
+    #[inline]
     pub fn size(&self) -> Point {
         self.high - self.low
     }
 
-    pub fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let ordered = |low: Point, high: Point| (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z);
         ordered(self.low, other.high) & ordered(other.low, self.high)
     }

@@ -1,6 +1,5 @@
 //! Grouping spheres under few, small bounding spheres.
 
-use crate::bounds::coordinates;
 use crate::sphere::enclose;
 use crate::{Point, Sphere};
 
@@ -50,7 +49,7 @@ fn halve(mut spheres: Vec<Sphere>, most: usize, bounds: Option<[Point; 2]>) -> (
             (3, Some([first, second])) => sphere.reach_from(first) - sphere.reach_from(second),
             (4, Some([first, _])) => sphere.reach_from(first),
             (5, Some([_, second])) => -sphere.reach_from(second),
-            _ => coordinates(sphere.centre)[order],
+            _ => sphere.centre.to_array()[order],
         };
         spheres.sort_by(|a, b| key(a).total_cmp(&key(b)));
         for cut in (fewest..=greatest).step_by((greatest - fewest) / 4 + 1) {

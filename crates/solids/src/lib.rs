@@ -24,6 +24,7 @@ mod ply;
 mod shape;
 mod sphere;
 
+pub use bounds::Bounds;
 pub use cloud::{MAX_POINTS, Points, read_points};
 pub use cluster::cluster;
 pub use cover::cover;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::bounds::coordinates;
 use crate::{Error, Mesh, Point};
 
 /// The greatest plausible dimension or mesh coordinate, in metres.
@@ -48,7 +47,7 @@ impl Shape {
     pub fn contains(&self, point: Point) -> bool {
         match *self {
             Self::Box { lengths } => {
-                coordinates(point).iter().zip(lengths).all(|(value, length)| value.abs() <= 0.5 * length)
+                point.to_array().iter().zip(lengths).all(|(value, length)| value.abs() <= 0.5 * length)
             }
             Self::Sphere { radius } => point.norm() <= radius,
             Self::Cylinder { radius, length } => {

@@ -135,13 +135,11 @@ impl Push {
             Source::Object(object) => (scene.obstacles[object].to_world, 0),
             Source::Body(body) => (poses[body].lane(self.lane), body),
         };
-        let frame: Pose<f64> = frame.map(|&entry| entry.into());
-        let local = [self.force.map(|&part| part.into()), self.moment.map(|&part| part.into())];
-        let [force, moment] = formulas::in_parent(&frame, local);
+        let [force, moment] = formulas::in_parent(&frame.widen(), [self.force.widen(), self.moment.widen()]);
         for (body, sign) in [(self.body, 1.0), (other, -1.0)] {
             let wrench = &mut wrenches[body];
             for (sum, part) in [(&mut wrench.force, force), (&mut wrench.moment, moment)] {
-                let before: Vec3<f64> = sum.lane(self.lane).map(|&part| part.into());
+                let before = sum.lane(self.lane).widen();
                 sum.set_lane(self.lane, part.mul_add(sign, before).narrow());
             }
         }

@@ -231,7 +231,7 @@ impl Checker<'_> {
                 continue;
             }
             for (pose, placed) in self.exact.poses.iter_mut().zip(&self.placed.poses) {
-                *pose = placed.map(|block| block[lane].into());
+                *pose = placed.lane(lane).widen();
             }
             let hit =
                 self.suspects.0.iter().filter(|suspect| suspect.lanes & 1 << lane != 0).any(|suspect| {

@@ -1,6 +1,7 @@
 //! The pairs of solids that the spheres could not clear, and their exact poses.
 
 use lanes::{Block, Pose, Vec3, set_lanes};
+use solids::Bounds;
 
 use super::{Pair, Rules, Violation};
 use crate::boxes;
@@ -187,7 +188,7 @@ impl<'a> Exact<'a> {
         let with_objects = moving.flat_map(|(solid, link)| {
             let Solid { pose, centre, extent, mesh, .. } = &link.solid;
             let centre = self.poses[link.body].apply(pose.apply(*centre));
-            let corners = boxes::outward((centre - Vec3::repeat(*extent), centre + Vec3::repeat(*extent)));
+            let corners = boxes::outward(Bounds::about(centre, Vec3::repeat(*extent)));
             let near = self.scene.overlapping(corners);
             let nestable = near.filter(|&object| mesh.is_some() || self.scene.solids[object].mesh.is_some());
             nestable.map(move |object| (solid, Other::Object(object)))

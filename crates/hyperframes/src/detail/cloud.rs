@@ -197,8 +197,8 @@ fn filter<S: Simd>(
     exclude: &[([f64; 3], Pose<f64>)],
     counts: &mut CloudCounts,
 ) -> Result<(Vec<Keyed<()>>, Corners), Error> {
-    let narrow = |&([x, y, z], pose): &([f64; 3], Pose<f64>)| {
-        ((Vec3::new(x, y, z) * 0.5).narrow(), pose.inverse().narrow())
+    let narrow = |&(lengths, pose): &([f64; 3], Pose<f64>)| {
+        ((Vec3::from_array(lengths) * 0.5).narrow(), pose.inverse().narrow())
     };
     let exclude: Vec<_> = exclude.iter().map(narrow).collect();
     let (mut items, mut corners) = (Vec::with_capacity(points.len()), boxes::NOTHING);
@@ -216,7 +216,7 @@ fn filter<S: Simd>(
             counts.excluded += inside.count_ones() as usize;
             kept &= !inside;
         }
-        let keyed = |&[x, y, z]: &[f32; 3]| Keyed { key: 0, at: Vec3::new(x, y, z), item: () };
+        let keyed = |&point: &[f32; 3]| Keyed { key: 0, at: Vec3::from_array(point), item: () };
         if kept == given {
             items.extend(chunk.iter().map(keyed));
         } else {

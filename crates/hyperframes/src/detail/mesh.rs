@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use lanes::{LANES, Lanes, Ordered, Real, Simd, Vec3, dispatch, set_lanes};
-use solids::Mesh;
+use solids::{Bounds, Mesh};
 
 use super::field::{BAND, Field};
 use super::order::{self, Keyed};
 use super::triangles::Triangles;
 use super::{BEYOND, BoxTree, Distances, Part};
 use crate::boxes;
-use crate::exact::bounds;
 use crate::obstacle::Surface;
 use crate::traverse::within;
 
@@ -100,7 +99,7 @@ impl MeshObstacle {
         let is_inside = if sample != 0.0 && sample.abs() + square.sqrt() > apart {
             sample < 0.0
         } else {
-            self.mesh.contains(point.map(|&part| part.into()))
+            self.mesh.contains(point.widen())
         };
         (offset, square, is_inside)
     }
@@ -111,7 +110,7 @@ impl Prepared {
         let _span = tracing::info_span!("index mesh").entered();
         let skin = Skin::new(mesh);
         let distance = |point, tight: f32| dispatch!(simd => skin.nearest(simd, point, f32::INFINITY, tight * tight).1.sqrt());
-        let contains = |point: Vec3<f32>| mesh.contains(point.map(|&part| part.into()));
+        let contains = |point: Vec3<f32>| mesh.contains(point.widen());
         Self { field: Field::new(skin.tree.corners, mesh.triangles().len(), distance, contains), skin }
     }
 }
@@ -119,10 +118,8 @@ impl Prepared {
 impl Skin {
     pub(crate) fn new(mesh: &Mesh) -> Self {
         let corners = |triangle: [u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
-        let keyed = |&item: &[u32; 3]| {
-            let (low, high) = bounds(corners(item).into_iter());
-            Keyed { key: 0, at: ((low + high) * 0.5).narrow(), item }
-        };
+        let keyed =
+            |&item: &[u32; 3]| Keyed { key: 0, at: Bounds::of(corners(item)).centre().narrow(), item };
         let mut items: Vec<_> = mesh.triangles().iter().map(keyed).collect();
         let all = order::bounds(&items);
         order::sort(&mut items, all);
@@ -144,7 +141,7 @@ impl Skin {
             vertices.extend(distinct.clone());
             exact.extend(items.iter().map(|keyed| corners(keyed.item)));
             starts.push((exact.len(), vertices.len()));
-            boxes::outward(bounds(distinct))
+            boxes::outward(Bounds::of(distinct))
         });
         Self { tree, leaves, starts, exact, vertices }
     }

@@ -51,9 +51,7 @@ impl Detail {
                 points = Some((&cloud.leaves[leaf], lane..lane + 1))
             }
         }
-        let points = points
-            .into_iter()
-            .flat_map(|(block, lanes)| lanes.map(|lane| block.lane(lane).map(|&part| part.into())));
+        let points = points.into_iter().flat_map(|(block, lanes)| lanes.map(|lane| block.lane(lane).widen()));
         vertices.iter().copied().chain(points)
     }
 

@@ -6,8 +6,9 @@
 use lanes::{Pose, Vec3};
 use parry3d_f64::math::Vector;
 use parry3d_f64::query::gjk::{CsoPoint, VoronoiSimplex};
+use solids::Bounds;
 
-use super::{Piece, Solid, WHOLE, bounds};
+use super::{Piece, Solid, WHOLE};
 use crate::detail::Part;
 
 /// The simplex has absolute tolerances, too coarse for metres, so it works in millimetres.
@@ -69,10 +70,10 @@ impl<'a> Couple<'a> {
             let (centre, half) = (pose.apply(centre), pose.rotation.map(|entry| entry.abs()).apply(half));
             [centre - half, centre + half]
         });
-        let (low, high) = bounds([centre - half, centre + half].into_iter().chain(later));
-        let pose = Pose { translation: poses[0].apply((low + high) * 0.5), ..poses[0] };
+        let bounds = Bounds::of([centre - half, centre + half].into_iter().chain(later));
+        let pose = Pose { translation: poses[0].apply(bounds.centre()), ..poses[0] };
         let (whole, rounding) = (*self, self.mover.rounding + self.other.rounding);
-        let near = tree.near_box(node, &pose, (high - low) * 0.5, distance + rounding);
+        let near = tree.near_box(node, &pose, bounds.size() * 0.5, distance + rounding);
         Some(
             near.map(move |(gap, piece)| {
                 (gap - rounding, Self { pieces: [whole.pieces[0], piece], ..whole })

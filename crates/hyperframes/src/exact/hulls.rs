@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, Vec3, dispatch, set_lanes};
-use solids::Mesh;
+use solids::{Bounds, Mesh};
 
-use super::{Piece, ball, bounds, farthest, widest_axis};
+use super::{Piece, ball, farthest, widest_axis};
 use crate::detail::Skin;
 
 /// Above this many blocks, a support query first rules blocks out by their bounding balls.
@@ -51,8 +51,7 @@ impl Hulls {
             balls: Vec::new(),
             skin: OnceLock::new(),
         };
-        let (low, high) = hulls.bounds();
-        hulls.origin = (low + high) * 0.5;
+        hulls.origin = hulls.bounds().centre();
         hulls.build(0, 0..hulls.triangles.len());
         hulls
     }
@@ -62,8 +61,8 @@ impl Hulls {
         self.skin.get_or_init(|| Skin::new(&self.mesh))
     }
 
-    pub(super) fn bounds(&self) -> (Vec3<f64>, Vec3<f64>) {
-        bounds(self.mesh.vertices().iter().copied())
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds::of(self.mesh.vertices().iter().copied())
     }
 
     fn corners(&self, triangles: Range<usize>) -> impl Iterator<Item = Vec3<f64>> + Clone {
@@ -154,7 +153,7 @@ impl Hulls {
             return farthest(self.triangle(piece), direction);
         };
         let vertex = dispatch!(simd => self.farthest(simd, node.blocks.clone(), direction.narrow()));
-        self.origin + vertex.map(|&part| part.into())
+        self.origin + vertex.widen()
     }
 
     #[inline(always)]

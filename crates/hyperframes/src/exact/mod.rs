@@ -13,13 +13,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lanes::{Pose, Vec3};
-use solids::{Mesh, Shape};
+use solids::{Bounds, Mesh, Shape};
 
 use crate::detail::{Detail, MeshObstacle};
 use crate::scene::Geometry;
 pub(crate) use gap::{Couple, Goal};
 use hulls::Hulls;
-pub(crate) use points::{ball, bounds, farthest, widest_axis};
+pub(crate) use points::{ball, farthest, widest_axis};
 pub(crate) use query::{distance, nested, overlap_depth};
 
 /// A convex piece of a solid.
@@ -60,7 +60,7 @@ impl Solid {
     /// A primitive, or a mesh that moves.
     pub(crate) fn new(shape: &Shape, pose: Pose<f64>) -> Self {
         let (core, rounding) = match *shape {
-            Shape::Box { lengths: [x, y, z] } => (Core::Box(Vec3::new(x, y, z) * 0.5), 0.0),
+            Shape::Box { lengths } => (Core::Box(Vec3::from_array(lengths) * 0.5), 0.0),
             Shape::Sphere { radius } => (Core::Box(Vec3::default()), radius),
             Shape::Capsule { radius, length } => (Core::Box(Vec3::new(0.0, 0.0, length / 2.0)), radius),
             Shape::Cylinder { radius, length } => (Core::Cylinder { radius, half_length: length / 2.0 }, 0.0),
@@ -88,8 +88,12 @@ impl Solid {
 
     fn of(core: Core, rounding: f64, mesh: Option<&Arc<Mesh>>, pose: Pose<f64>) -> Self {
         let origin = Vec3::repeat(0.0);
-        let in_box = |(low, high): (Vec3<f64>, Vec3<f64>)| {
-            if low.x <= high.x { ((low + high) * 0.5, (high - low) * 0.5) } else { (origin, origin) }
+        let in_box = |bounds: Bounds| {
+            if bounds.low.x <= bounds.high.x {
+                (bounds.centre(), bounds.size() * 0.5)
+            } else {
+                (origin, origin)
+            }
         };
         let (centre, half) = match &core {
             Core::Box(half) => (origin, *half),
@@ -97,7 +101,7 @@ impl Solid {
             Core::Mesh(hulls) => in_box(hulls.bounds()),
             Core::Detail(detail) => {
                 let (low, high) = detail.tree().corners;
-                in_box((low.map(|&part| part.into()), high.map(|&part| part.into())))
+                in_box(Bounds { low: low.widen(), high: high.widen() })
             }
         };
         let extent = match &core {

@@ -139,7 +139,7 @@ fn objects(robot: &RobotModel, scene: &Scene) -> Vec<(Entry, [[f32; 3]; 2])> {
         measures.extend(of_pose(pose).chain([margin.unwrap_or(-1.0)]));
         let (low, high) = scene.obstacles[index].world_box(&scene.solids[index]);
         let beyond = margin.unwrap_or(0.0).max(widest) as f32;
-        let corners = [(low, -beyond), (high, beyond)].map(|(at, by)| [at.x + by, at.y + by, at.z + by]);
+        let corners = [(low, -beyond), (high, beyond)].map(|(at, by)| at.to_array().map(|part| part + by));
         let names = [std::slice::from_ref(name), scene.touch(index)].concat();
         (Entry::new(&names.join("\n"), measures), corners)
     };
@@ -167,7 +167,7 @@ fn identity(robot: &RobotModel) -> (Vec<Entry>, Vec<Entry>) {
 }
 
 fn of_pose(pose: &Pose<f64>) -> impl Iterator<Item = f64> + use<> {
-    [pose.translation, pose.rotation.x, pose.rotation.z].into_iter().flat_map(|at| [at.x, at.y, at.z])
+    [pose.translation, pose.rotation.x, pose.rotation.z].into_iter().flat_map(Vec3::to_array)
 }
 
 /// The count of some points, their mean, and their mean squared distance from the origin.
@@ -194,7 +194,7 @@ fn of_geometry(geometry: &Geometry) -> Vec<f64> {
         Geometry::Solid(Shape::Mesh(mesh)) => of_points(mesh.vertices().iter().copied()),
         Geometry::Solid(shape) => of_solid(&Solid::new(shape, Pose::identity(()))),
         Geometry::Cloud(cloud) => {
-            [of_points(cloud.points().map(|at| at.map(|&part| part.into()))), vec![cloud.radius()]].concat()
+            [of_points(cloud.points().map(|at| at.widen())), vec![cloud.radius()]].concat()
         }
     }
 }

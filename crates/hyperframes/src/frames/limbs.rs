@@ -142,7 +142,7 @@ impl<'a, 'cell> LimbSpace<'a, 'cell> {
                 corners = boxes::union(corners, boxes::around(centres, radii));
             }
         });
-        [corners.0, corners.1].map(|corner| [corner.x, corner.y, corner.z])
+        [corners.0, corners.1].map(Vec3::to_array)
     }
 }
 

@@ -26,7 +26,7 @@ impl Ball {
     }
 
     pub(super) fn widen(self) -> Sphere {
-        Sphere { centre: self.centre.map(|&part| part.into()), radius: self.radius.into() }
+        Sphere { centre: self.centre.widen(), radius: self.radius.into() }
     }
 }
 

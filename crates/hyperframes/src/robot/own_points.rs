@@ -63,8 +63,7 @@ impl RobotModel {
         // Left to the last, since another solid settles many of them.
         let dot = Solid::new(&Shape::Sphere { radius: 0.0 }, Pose::identity(()));
         for (index, solid) in doubts {
-            let [x, y, z] = points[index].map(f64::from);
-            let point = Vec3::new(x, y, z);
+            let point = Vec3::from_array(points[index]).widen();
             is_own[index] = is_own[index]
                 || (self.is_in_cover(solid, poses[solid.own.body].apply_inverse(point), padding)
                     && solid.holds(&dot, point, padding));

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use gpu::{Function, Recorded, Type, Value, vector_values};
+use gpu::{Function, Recorded, Type, Value};
 use hyperframes::Pair;
 use lanes::{Mat3, Ordered, Real, Vec3};
 use lm_lbfgs::LmStep;
@@ -34,7 +34,7 @@ impl Target {
     /// What the recorded functions take as `aim`.
     pub(crate) fn aim_numbers(&self) -> impl Iterator<Item = f64> {
         let vectors = |Aim { origin, position, turn }| [origin, position, turn.x, turn.y, turn.z];
-        self.0.iter().flat_map(move |link| vectors(link.aim)).flat_map(vector_values)
+        self.0.iter().flat_map(move |link| vectors(link.aim)).flat_map(Vec3::to_array)
     }
 
     /// Adds the parameter `aim`, and returns what writes the residuals and their Jacobian for it.

@@ -21,7 +21,7 @@ impl Ball {
     }
 
     pub fn widen(self) -> Sphere {
-        Sphere { centre: self.centre.map(|&value| value.into()), radius: self.radius.into() }
+        Sphere { centre: self.centre.widen(), radius: self.radius.into() }
     }
 }
 

@@ -5,7 +5,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, Vec3, dispatch};
 use super::body::{Body, Rounded};
 use super::triangle::Triangle;
 use crate::Point;
-use crate::bounds::{Bounds, coordinates};
+use crate::bounds::Bounds;
 
 /// The distance between nodes, in tolerances.
 pub(super) const SPACING: f64 = 0.9;
@@ -21,7 +21,7 @@ pub(super) fn fits(size: Point) -> bool {
 }
 
 fn node_counts(size: Point) -> [f64; 3] {
-    coordinates(size).map(|length| ((length + 2.0 * BAND) / SPACING).ceil() + 1.0)
+    size.to_array().map(|length| ((length + 2.0 * BAND) / SPACING).ceil() + 1.0)
 }
 
 /// Nodes are stored with x running fastest.
@@ -74,7 +74,7 @@ impl Grid {
     }
 
     fn node(&self, point: Point, shift: f64) -> [usize; 3] {
-        let steps = coordinates((point - self.origin) * SPACING.recip());
+        let steps = ((point - self.origin) * SPACING.recip()).to_array();
         [0, 1, 2].map(|axis| ((steps[axis] + shift) as usize).min(self.counts[axis] - 1))
     }
 

@@ -18,7 +18,6 @@ mod triangle;
 
 use lanes::Pose;
 
-use crate::bounds::coordinates;
 use crate::{Point, Shape, Sphere};
 use body::Body;
 use cloud::Ball;
@@ -73,7 +72,7 @@ pub fn cover(solids: &[(Shape, Pose<f64>)], tolerance: f64) -> Vec<Sphere> {
 
 fn is_plausible(Pose { rotation, translation }: &Pose<f64>) -> bool {
     let vectors = [rotation.x, rotation.y, rotation.z, *translation];
-    vectors.into_iter().flat_map(coordinates).all(|value| value.abs() < 1e30)
+    vectors.into_iter().flat_map(Point::to_array).all(|value| value.abs() < 1e30)
 }
 
 /// In the body's frame; none if it takes too many spheres.

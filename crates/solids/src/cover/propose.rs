@@ -115,6 +115,5 @@ impl<'a> Proposer<'a> {
 /// A vector whose components are uniform between -1 and 1.
 #[inline(always)]
 pub(super) fn random_vector(random: &mut Pcg32) -> Point {
-    let [x, y, z] = random.random::<[f64; 3]>();
-    Point::new(x, y, z).mul_add(2.0, Point::repeat(-1.0))
+    Point::from_array(random.random()).mul_add(2.0, Point::repeat(-1.0))
 }

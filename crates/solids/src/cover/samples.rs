@@ -6,7 +6,6 @@ use super::SLACK;
 use super::body::Body;
 use super::cloud::{Ball, Balls, Cloud};
 use crate::Point;
-use crate::bounds::coordinates;
 
 /// The distance between samples along an edge, in tolerances, unless there would be too many.
 const SPACING: f64 = 0.5;
@@ -18,7 +17,7 @@ const FACE_SPACING: f64 = 1.5;
 pub(super) fn sample(body: &Body) -> Cloud {
     let area: f64 = body.faces.iter().map(|&[a, b, c]| 0.5 * (b - a).cross(c - a).norm()).sum();
     let spacing = (area / MOST_SAMPLES).sqrt().clamp(SPACING, 1.0);
-    let cell = |point: Point| coordinates((point - body.bounds.low) * spacing.recip()).map(|at| at as usize);
+    let cell = |point: Point| ((point - body.bounds.low) * spacing.recip()).to_array().map(|at| at as usize);
     let [width, depth, height] = cell(body.bounds.high).map(|last| last + 2);
     let mut taken = vec![0_u64; (width * depth * height).div_ceil(64)];
     let mut samples = Vec::new();

@@ -7,7 +7,6 @@ use mesh_loader::Scene;
 
 use super::polygon::triangulate;
 use super::{MAX_TRIANGLES, Mesh, collada};
-use crate::bounds::coordinates;
 use crate::input::{extension, read_file};
 use crate::ply::{self, Item};
 use crate::{Error, Point};
@@ -53,7 +52,7 @@ fn read(path: &Path, scale: [f64; 3]) -> Result<Mesh, Error> {
         triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
     }
     let mut mesh = Mesh::new(vertices, triangles)?;
-    let size = coordinates(mesh.bounds.size()).into_iter().fold(0.0, f64::max);
+    let size = mesh.bounds.size().to_array().into_iter().fold(0.0, f64::max);
     if size > *PLAUSIBLE_SIZE.end() {
         warnings.push(format!("it is {size:.1} m long; if it is drawn in millimetres, scale it by 0.001"));
     } else if size < *PLAUSIBLE_SIZE.start() {
@@ -65,7 +64,7 @@ fn read(path: &Path, scale: [f64; 3]) -> Result<Mesh, Error> {
 
 fn merged(scene: Scene) -> (Vec<Point>, Vec<[u32; 3]>) {
     let mesh = mesh_loader::Mesh::merge(scene.meshes);
-    (mesh.vertices.iter().map(|&[x, y, z]| Point::new(x.into(), y.into(), z.into())).collect(), mesh.faces)
+    (mesh.vertices.iter().map(|vertex| Point::from_array(vertex.map(f64::from))).collect(), mesh.faces)
 }
 
 fn indexed(corners: Vec<[Point; 3]>) -> (Vec<Point>, Vec<[u32; 3]>) {
@@ -77,7 +76,7 @@ fn parse_ply(bytes: &[u8]) -> Result<Vec<[Point; 3]>, Error> {
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     ply::read(bytes, |item| {
         match item {
-            Item::Vertex([x, y, z]) => vertices.push(Point::new(x, y, z)),
+            Item::Vertex(vertex) => vertices.push(Point::from_array(vertex)),
             Item::Face([]) => return Err("it has no `vertex_indices` or `vertex_index`".into()),
             Item::Face(indices) if triangles.len() + indices.len().saturating_sub(2) > MAX_TRIANGLES => {
                 return Err(format!("the mesh is over the limit of {MAX_TRIANGLES} triangles"));

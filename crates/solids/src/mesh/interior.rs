@@ -7,7 +7,7 @@ use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 use super::Mesh;
 use super::shells::{Sides, shells};
 use crate::Point;
-use crate::bounds::{Bounds, coordinates};
+use crate::bounds::Bounds;
 
 /// The closed parts of a mesh.
 #[derive(Clone, Debug)]
@@ -93,7 +93,7 @@ impl Interior {
 }
 
 fn aabb(bounds: Bounds) -> Aabb {
-    Aabb::new(Vector::from_array(coordinates(bounds.low)), Vector::from_array(coordinates(bounds.high)))
+    Aabb::new(Vector::from_array(bounds.low.to_array()), Vector::from_array(bounds.high.to_array()))
 }
 
 /// Which way the positive z axis crosses a triangle, if it does. The axis is moved by (ε, ε²), so

@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use interior::Interior;
 use partition::Partition;
 
-use crate::bounds::{Bounds, coordinates};
+use crate::bounds::Bounds;
 use crate::{Error, MAX_LENGTH, Point};
 
 /// The most triangles that a mesh may have.
@@ -46,8 +46,8 @@ impl Mesh {
             for &index in corners {
                 let count = vertices.len();
                 let vertex = vertices.get(index as usize).ok_or(Error::Index { triangle, index, count })?;
-                if !coordinates(*vertex).iter().all(|value| value.abs() <= MAX_LENGTH) {
-                    return Err(Error::Vertex(coordinates(*vertex)));
+                if !vertex.to_array().iter().all(|value| value.abs() <= MAX_LENGTH) {
+                    return Err(Error::Vertex(vertex.to_array()));
                 }
             }
         }
@@ -59,7 +59,7 @@ impl Mesh {
         let (mut vertices, mut indices) = (Vec::new(), HashMap::new());
         let mut weld = |vertex: Point| {
             // Adding zero makes -0 and +0 the same.
-            *indices.entry(coordinates(vertex).map(|value| (value + 0.0).to_bits())).or_insert_with(|| {
+            *indices.entry(vertex.to_array().map(|value| (value + 0.0).to_bits())).or_insert_with(|| {
                 vertices.push(vertex);
                 vertices.len() as u32 - 1
             })

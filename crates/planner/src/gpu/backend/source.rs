@@ -1,6 +1,6 @@
 //! A kernel's WGSL: the CPU's own formulas, recorded for one robot, and the loops around them.
 
-use gpu::{Function, Recorded, Type, Value, literal, pose_values, vector_values};
+use gpu::{Function, Recorded, Type, Value, literal, pose_values};
 use hyperframes::{Penalty, formulas};
 use kin::{Tree, Wrench};
 use lanes::{Ordered, Pose, Real, Vec3};
@@ -125,9 +125,7 @@ impl Source {
             tree.joint_forces::<Recorded>(f, &poses, &mut wrenches, &mut efforts);
             efforts
         });
-        self.record("apply", Type::Vector(3), |f| {
-            stored(vector_values(f.pose("pose").apply(f.vector("point"))))
-        });
+        self.record("apply", Type::Vector(3), |f| stored(f.pose("pose").apply(f.vector("point")).to_array()));
         self.record("compose", POSE, |f| stored(pose_values(f.pose("first").compose(&f.pose("second")))));
         self.record("relative", POSE, |f| stored(pose_values(f.pose("first").relative(&f.pose("second")))));
         self.record("invert", POSE, |f| stored(pose_values(f.pose("pose").inverse())));
@@ -135,7 +133,7 @@ impl Source {
 
     fn record_distances(&mut self) {
         fn way_out((distance, normal): (Recorded, Vec3<Recorded>)) -> Vec<Value> {
-            [stored(vector_values(normal)), stored([distance])].concat()
+            [stored(normal.to_array()), stored([distance])].concat()
         }
         for (core, round) in [("box", false), ("cylinder", true)] {
             self.record(&format!("{core}_squared"), Type::Scalar, |f| {
@@ -149,12 +147,12 @@ impl Source {
         self.record("push", Type::Columns(3), |f| {
             let (cost, [force, moment]) =
                 formulas::push(f.scalar("depth"), f.vector("centre"), f.vector("normal"));
-            stored([force, moment, Vec3 { x: cost, ..Vec3::zero(f) }].into_iter().flat_map(vector_values))
+            stored([force, moment, Vec3 { x: cost, ..Vec3::zero(f) }].into_iter().flat_map(Vec3::to_array))
         });
         self.record("in_parent", Type::Columns(2), |f| {
             let (frame, pushed) = (f.pose("frame"), f.vectors("pushed", &Type::Columns(3)));
             let wrench = formulas::in_parent(&frame, [0, 1].map(|part| Vec3::load(f, &pushed[part])));
-            stored(wrench.into_iter().flat_map(vector_values))
+            stored(wrench.into_iter().flat_map(Vec3::to_array))
         });
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use gpu::{Quad, vector_values};
+use gpu::Quad;
 use lanes::Pose;
 use rayon::prelude::*;
 
@@ -86,7 +86,7 @@ fn scene(cell: &Cell) -> Result<Arc<[Quad]>, &'static str> {
         let reach =
             |link| checker.flat_margin(link, object).map_or(NEVER, |margin| margin as f32 + primitive.radius);
         table.extend(pose(primitive.from_world, (0..links).map(reach).fold(NEVER, f32::max)));
-        let [x, y, z] = vector_values(primitive.half);
+        let [x, y, z] = primitive.half.to_array();
         table.push([x, y, z, primitive.round.into()]);
         append(&mut table, (0..links).map(|link| reach(link).into()));
     }

@@ -13,7 +13,6 @@ use positions::Sources;
 use roxmltree::NodeId;
 use xml::{Element, Ids};
 
-use crate::bounds::coordinates;
 use crate::{Error, MAX_TRIANGLES, Point};
 
 /// The limits on nesting, and on the nodes that lead to geometry, once instances are expanded.
@@ -153,10 +152,8 @@ impl<'a> Reader<'a> {
     fn place(&self, group: &Group, parent: DMat4, placed: &mut Vec<[Point; 3]>) {
         let transform = parent * group.transform;
         let mirrored = transform.determinant() < 0.0;
-        let apply = |corner| {
-            let [x, y, z] = transform.transform_point3(coordinates(corner).into()).to_array();
-            Point::new(x, y, z)
-        };
+        let apply =
+            |corner: Point| Point::from_array(transform.transform_point3(corner.to_array().into()).into());
         let own = self.triangles[group.own.clone()].iter();
         placed.extend(own.map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }.map(apply)));
         for member in &group.members {

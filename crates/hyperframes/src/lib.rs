@@ -14,7 +14,7 @@ mod robot;
 mod scene;
 mod traverse;
 
-pub use checker::{Checker, Clearance, Pair, Penalty, Proximity, Relaxed, Violation, Wanted};
+pub use checker::{Checker, Clearance, Pair, Penalty, Proximity, Relaxed, Violation};
 pub use detail::{Cloud, CloudCounts, CloudOptions};
 pub use error::Error;
 pub use kin;
@@ -22,4 +22,5 @@ pub use lanes::{Block, LANES, Pose, Vec3};
 pub use motion::{Motion, Segment};
 pub use robot::{CoveredLink, Held, Link, Margins, RobotModel};
 pub use scene::{Geometry, Object, Scene};
+pub use search::Wanted;
 pub use solids::{Mesh, Shape, Sphere};

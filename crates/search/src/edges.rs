@@ -2,45 +2,7 @@
 
 use lanes::{Block, LANES};
 
-/// Says which states are free. Sets of lanes have a bit for each, with lane 0 lowest.
-pub trait Validity {
-    /// The states to be judged: a block for each coordinate, a state in each lane.
-    fn states(&mut self) -> &mut [Block];
-
-    /// The lanes whose states are free.
-    fn each_free(&mut self) -> u32;
-
-    /// How many of the first `count` lanes are free before one that is not.
-    fn free_prefix(&mut self, count: usize) -> usize {
-        count.min(self.each_free().trailing_ones() as usize)
-    }
-
-    /// Whether the first `count` lanes are all free.
-    fn all_free(&mut self, count: usize) -> bool {
-        self.free_prefix(count) == count
-    }
-
-    /// Whether all free states lie in a region so thin that random states seldom fall inside it.
-    fn is_thin(&self) -> bool {
-        false
-    }
-
-    /// Moves the states toward the middle of that thin region.
-    fn project(&mut self) {}
-
-    /// A cheap guess that an edge is not free, so that others are tried first.
-    fn looks_blocked(&mut self, _from: &[f32], _to: &[f32]) -> bool {
-        false
-    }
-
-    /// Moves a state that is about to be tried off what is guessed to be in the way, near a free state.
-    fn steer(&mut self, _near: &[f32], _state: &mut [f32]) {}
-
-    /// The last word on an edge whose samples were all free.
-    fn confirm(&mut self, _from: &[f32], _to: &[f32]) -> bool {
-        true
-    }
-}
+use crate::Validity;
 
 /// A box of states, and how finely to sample it.
 #[derive(Clone, Debug)]

@@ -12,10 +12,12 @@ mod roadmap;
 mod route;
 mod shorten;
 mod tree;
+mod validity;
 
 pub use connect::Connect;
-pub use edges::{Space, Validity, interpolate, place, weighted_distance};
+pub use edges::{Space, interpolate, place, weighted_distance};
 pub use nearby::Nearby;
 pub use path::Path;
 pub use roadmap::{Roadmap, main_part};
 pub use shorten::{move_corners, shorten};
+pub use validity::{Validity, Wanted};

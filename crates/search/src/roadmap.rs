@@ -30,7 +30,8 @@ pub struct Roadmap {
     arcs: Vec<(u32, f32)>,
     /// Each node's least cost to sixteen landmarks.
     landmarks: Vec<Block>,
-    nearby: Nearby,
+    /// The nodes that routes use.
+    pub(crate) nearby: Nearby,
 }
 
 /// A node that A* has reached.
@@ -75,11 +76,6 @@ impl Roadmap {
     #[inline]
     pub fn state(&self, node: u32) -> &[f32] {
         &self.states[node as usize * self.dimension..][..self.dimension]
-    }
-
-    /// The index of the nodes that routes use.
-    pub fn nearby(&self) -> &Nearby {
-        &self.nearby
     }
 
     #[inline]

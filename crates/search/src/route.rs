@@ -33,7 +33,7 @@ impl Roadmap {
         if space.edge_is_free(validity, start, goal) {
             return Some(Path::through(&[start, goal]));
         }
-        let near = [start, goal].map(|end| self.nearby().nearest(end, END_NEIGHBOURS));
+        let near = [start, goal].map(|end| self.nearby.nearest(end, END_NEIGHBOURS));
         let mut ramp = |end: &[f32], near: &[(f32, u32)], toward: u32| {
             let node = self.in_sight(space, end, near, toward, validity);
             let direct = node.map(|node| Ramp { states: end.to_vec(), node });
@@ -58,7 +58,7 @@ impl Roadmap {
 
     /// Whether a state sees one of the nodes near it.
     pub fn is_in_sight(&self, space: &Space, state: &[f32], validity: &mut impl Validity) -> bool {
-        let near = self.nearby().nearest(state, END_NEIGHBOURS);
+        let near = self.nearby.nearest(state, END_NEIGHBOURS);
         near.first().is_some_and(|first| self.in_sight(space, state, &near, first.1, validity).is_some())
     }
 
@@ -99,7 +99,7 @@ impl Roadmap {
         let mut tree = Connect::new(space, end, self.state(toward));
         let (path, node) = tree.run_until(validity, random, batches, |validity, state| {
             // A node that has hidden from one state of the tree probably hides from the next too.
-            let near = self.nearby().nearest(state, TREE_NEIGHBOURS);
+            let near = self.nearby.nearest(state, TREE_NEIGHBOURS);
             let node = near.iter().find(|near| !tried.contains(&near.1)).or(near.first())?.1;
             tried.push(node);
             space.edge_is_free(validity, state, self.state(node)).then_some(node)

@@ -1,9 +1,9 @@
 //! Search and shortening in the plane, where the answers are known.
 
-use lanes::{Block, LANES};
+use lanes::Block;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use search::{Connect, Nearby, Path, Roadmap, Space, Validity, shorten, weighted_distance};
+use search::{Connect, Nearby, Path, Roadmap, Space, Validity, Wanted, shorten, weighted_distance};
 
 /// A wall at x = 0, with a door of this half width at y = 0.8.
 struct Wall {
@@ -22,8 +22,8 @@ impl Validity for Wall {
         &mut self.states
     }
 
-    fn each_free(&mut self) -> u32 {
-        (0..LANES)
+    fn free(&mut self, count: usize, _: Wanted) -> u32 {
+        (0..count)
             .map(|lane| u32::from(self.is_free(self.states[0][lane], self.states[1][lane])) << lane)
             .sum()
     }
@@ -96,7 +96,6 @@ fn a_roadmap_leads_through_the_door_and_none_of_its_edges_is_trusted() {
     let states = [[-0.3, -0.5], [-0.3, 0.8], [0.3, 0.8], [0.3, -0.5], ENDS[0]].concat();
     let edges = [[0, 1], [1, 2], [2, 3], [0, 3]].map(|nodes| (nodes, 0.0));
     let roadmap = Roadmap::new(&[1.0; 2], states, &edges, &[]);
-    assert_eq!(roadmap.nearby().nearest(&ENDS[0], 9).len(), 4);
     let route = |door| {
         let (wall, random) =
             (&mut Wall { door, states: Default::default() }, &mut Pcg64Mcg::seed_from_u64(0));

@@ -16,7 +16,6 @@ use crate::scene::Scene;
 use crate::traverse::Placed;
 pub use penalty::Penalty;
 use rules::Rules;
-pub use screen::Wanted;
 use suspects::{Exact, Suspects};
 pub use sweep::{Clearance, Violation};
 

@@ -1,6 +1,7 @@
 //! Quick verdicts on sixteen configurations, for search. They prove nothing.
 
 use lanes::{Block, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_lanes};
+use search::Wanted;
 
 use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Rules};
@@ -12,26 +13,13 @@ use crate::robot::BodyPair;
 use crate::scene::Scene;
 use crate::traverse::{NearLink, NearObject, Visitor, within};
 
-/// How much of the verdict on a set of lanes is wanted. Asking for less is quicker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted {
-    /// Each lane's.
-    Each,
-    /// The free lanes below the first that is not.
-    Prefix,
-    /// All the lanes if all are free, else none.
-    All,
-}
-
-impl Wanted {
-    /// The lanes that still matter once `lane` is found to collide.
-    #[inline(always)]
-    fn after_hit(self, active: u32, lane: usize) -> u32 {
-        match self {
-            Self::Each => active & !(1 << lane),
-            Self::Prefix => active & ((1 << lane) - 1),
-            Self::All => 0,
-        }
+/// The lanes that still matter once `lane` is found to collide.
+#[inline(always)]
+fn after_hit(wanted: Wanted, active: u32, lane: usize) -> u32 {
+    match wanted {
+        Wanted::Each => active & !(1 << lane),
+        Wanted::Prefix => active & ((1 << lane) - 1),
+        Wanted::All => 0,
     }
 }
 
@@ -108,7 +96,7 @@ impl Screen<'_> {
                 return;
             }
         }
-        self.active = self.wanted.after_hit(self.active, lane);
+        self.active = after_hit(self.wanted, self.active, lane);
     }
 
     /// The gap between spheres that counts as free, and the one below which they mean a collision.
@@ -241,7 +229,7 @@ impl Checker<'_> {
                         || self.exact.is_nested(suspect.solids)
                 });
             if hit {
-                free = wanted.after_hit(free, lane);
+                free = after_hit(wanted, free, lane);
             }
         }
         free
@@ -271,7 +259,7 @@ impl Checker<'_> {
         };
         dispatch!(simd => {
             for lane in set_lanes(lanes & !self.placed.usable_lanes(simd, self.robot)) {
-                screen.active = wanted.after_hit(screen.active, lane);
+                screen.active = after_hit(wanted, screen.active, lane);
             }
             self.placed.traverse(simd, self.robot, self.scene, &mut screen);
         });

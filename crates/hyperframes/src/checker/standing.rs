@@ -1,6 +1,8 @@
 //! Exact queries about one configuration.
 
-use super::screen::{Survey, Tight, Wanted};
+use search::Wanted;
+
+use super::screen::{Survey, Tight};
 use super::suspects::Solids;
 use super::{Checker, Pair, Proximity, Relaxed, TOUCHING};
 use crate::error::usable_reach;

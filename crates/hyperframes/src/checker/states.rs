@@ -1,8 +1,9 @@
 //! Exact verdicts on many configurations, and the distance from one to the scene.
 
 use lanes::{Block, LANES, set_lanes};
+use search::Wanted;
 
-use super::screen::{Survey, Wanted};
+use super::screen::Survey;
 use super::suspects::Other;
 use super::{Checker, Clearance, TOUCHING};
 use crate::exact::Goal;

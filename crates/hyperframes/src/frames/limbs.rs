@@ -118,12 +118,6 @@ impl<'a, 'cell> LimbSpace<'a, 'cell> {
         self.joints.iter().zip(&self.states).for_each(|(&joint, values)| all[joint] = *values);
     }
 
-    pub(super) fn free(&mut self, count: usize, wanted: Wanted) -> u32 {
-        self.load();
-        self.spent += 1;
-        self.checker.free_lanes_in(self.focus, (1 << count) - 1, wanted)
-    }
-
     pub(super) fn is_free(&mut self, state: &[f32]) -> bool {
         search::place(self, state, state, 0.0, 0.0);
         self.all_free(1)
@@ -151,16 +145,10 @@ impl Validity for LimbSpace<'_, '_> {
         &mut self.states
     }
 
-    fn each_free(&mut self) -> u32 {
-        self.free(LANES, Wanted::Each)
-    }
-
-    fn free_prefix(&mut self, count: usize) -> usize {
-        self.free(count, Wanted::Prefix).trailing_ones() as usize
-    }
-
-    fn all_free(&mut self, count: usize) -> bool {
-        self.free(count, Wanted::All).trailing_ones() as usize == count
+    fn free(&mut self, count: usize, wanted: Wanted) -> u32 {
+        self.load();
+        self.spent += 1;
+        self.checker.free_lanes_in(self.focus, (1 << count) - 1, wanted)
     }
 
     fn looks_blocked(&mut self, from: &[f32], to: &[f32]) -> bool {

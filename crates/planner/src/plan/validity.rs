@@ -43,20 +43,6 @@ impl<'a, 'cell> FreeSpace<'a, 'cell> {
         Self { robot, checker, strictness, cone }
     }
 
-    fn free(&mut self, count: usize, wanted: Wanted) -> u32 {
-        let mut lanes = (1 << count) - 1;
-        if let Some((chord, tool, placed)) = &mut self.cone {
-            placed.place(self.robot.tree(), tool, self.checker.joints_mut());
-            lanes &= placed
-                .chords
-                .iter()
-                .rev()
-                .fold(0, |inside, &own| inside << 1 | u32::from(own < CONE_SHARE * *chord));
-        }
-        let free = self.checker.free_lanes(lanes, wanted);
-        if self.strictness.gravity && free != 0 { free & self.bearable() } else { free }
-    }
-
     /// The lanes in which the robot can hold itself still.
     fn bearable(&mut self) -> u32 {
         let (tree, joints) = (self.robot.tree(), &*self.checker.joints_mut());
@@ -81,16 +67,18 @@ impl Validity for FreeSpace<'_, '_> {
         self.checker.joints_mut()
     }
 
-    fn each_free(&mut self) -> u32 {
-        self.free(LANES, Wanted::Each)
-    }
-
-    fn free_prefix(&mut self, count: usize) -> usize {
-        self.free(count, Wanted::Prefix).trailing_ones() as usize
-    }
-
-    fn all_free(&mut self, count: usize) -> bool {
-        self.free(count, Wanted::All).trailing_ones() as usize == count
+    fn free(&mut self, count: usize, wanted: Wanted) -> u32 {
+        let mut lanes = (1 << count) - 1;
+        if let Some((chord, tool, placed)) = &mut self.cone {
+            placed.place(self.robot.tree(), tool, self.checker.joints_mut());
+            lanes &= placed
+                .chords
+                .iter()
+                .rev()
+                .fold(0, |inside, &own| inside << 1 | u32::from(own < CONE_SHARE * *chord));
+        }
+        let free = self.checker.free_lanes(lanes, wanted);
+        if self.strictness.gravity && free != 0 { free & self.bearable() } else { free }
     }
 
     fn is_thin(&self) -> bool {

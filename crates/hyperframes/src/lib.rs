@@ -6,6 +6,7 @@ mod detail;
 mod error;
 mod exact;
 pub mod flat;
+mod focus;
 pub mod formulas;
 pub mod frames;
 mod motion;

@@ -8,7 +8,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, set_lanes};
 
 use crate::boxes;
 use crate::detail::Detail;
-use crate::frames::Focus;
+use crate::focus::Focus;
 use crate::obstacle::{Obstacle, Surface};
 use crate::robot::{BodyCover, BodyPair, Group, RobotModel};
 use crate::scene::Scene;

@@ -5,8 +5,8 @@ use lanes::{Block, LANES, Lanes, Ordered, Pose, Real, Simd, Vec3, dispatch, set_
 
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
+use crate::focus::Focus;
 use crate::formulas;
-use crate::frames::Focus;
 use crate::obstacle::Surface;
 use crate::robot::BodyPair;
 use crate::traverse::{NearLink, NearObject, Visitor};

@@ -7,7 +7,7 @@ use super::suspects::{Measured, Suspects};
 use super::{Checker, Pair, Rules};
 use crate::error::usable_reach;
 use crate::exact::Goal;
-use crate::frames::Focus;
+use crate::focus::Focus;
 use crate::obstacle::Surface;
 use crate::robot::BodyPair;
 use crate::scene::Scene;

@@ -4,7 +4,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::Limb;
-use super::build::{Stream, Workshop};
+use super::workshop::{Stream, Workshop};
 
 /// How many points of the boundary are tested, and how many ends if none that were held out is free.
 const SAMPLES: usize = 512;

@@ -3,8 +3,9 @@
 use lanes::{Block, LANES, set_lanes};
 use search::{Space, Validity, interpolate, place};
 
-use super::limbs::{Focus, LimbSpace};
+use super::limb_space::LimbSpace;
 use crate::Penalty;
+use crate::focus::Focus;
 
 const MOST_PUSHES: usize = 14;
 /// A corner is pushed, and no new one made, if the overlap is within this share of an edge from it.

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use lanes::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{FrameError, Site};
+use super::{FrameError, Site, WorldBox};
 use crate::exact::{Core, Solid};
 use crate::{Geometry, Object, RobotModel, Scene, Shape};
 
@@ -42,7 +42,7 @@ pub(super) struct Fingerprint {
     /// What may change for one robot: ranges, margins, its base, its locked joints, and what it holds.
     setup: Vec<Entry>,
     /// Each with a box of the world around it and its margin.
-    objects: Vec<(Entry, [[f32; 3]; 2])>,
+    objects: Vec<(Entry, WorldBox)>,
 }
 
 /// How a cell differs from the one that a library is for.
@@ -52,7 +52,7 @@ pub(super) struct Difference {
     /// Objects that are new where they are, by their index in the scene.
     pub(super) arrived: Vec<usize>,
     /// The boxes of those, and of the objects that are no longer where they were.
-    pub(super) boxes: Vec<[[f32; 3]; 2]>,
+    pub(super) boxes: Vec<WorldBox>,
 }
 
 impl Fingerprint {
@@ -132,7 +132,7 @@ impl Site<'_> {
     }
 }
 
-fn objects(robot: &RobotModel, scene: &Scene) -> Vec<(Entry, [[f32; 3]; 2])> {
+fn objects(robot: &RobotModel, scene: &Scene) -> Vec<(Entry, WorldBox)> {
     let widest = robot.bodies.iter().map(|body| body.margin).fold(0.0, f64::max);
     let object = |(index, Object { name, shape, pose, margin }): (usize, &Object<Geometry>)| {
         let mut measures = of_geometry(shape);

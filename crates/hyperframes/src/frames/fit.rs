@@ -5,8 +5,8 @@ use nalgebra::{DMatrix, DVector};
 use rand::{Rng, RngExt};
 use search::{Space, Validity, interpolate, place};
 
-use super::limbs::LimbSpace;
-use super::{Frame, Normals};
+use super::limb_space::LimbSpace;
+use super::{Frame, Normals, WorldBox};
 use crate::Penalty;
 
 /// A frame's first radius in units of the cover's excess, which makes a quarter of the robot's reach.
@@ -153,7 +153,7 @@ impl Fitter<'_, '_, '_> {
     }
 
     /// A frame's boxes in joint space and in the world.
-    pub(super) fn boxes(&mut self, centre: &[f32], radius: f32) -> ([Vec<f32>; 2], [[f32; 3]; 2]) {
+    pub(super) fn boxes(&mut self, centre: &[f32], radius: f32) -> ([Vec<f32>; 2], WorldBox) {
         let corners = [-radius, radius].map(|by| self.moved(centre, &DVector::repeat(centre.len(), by)));
         place(self.limb, centre, centre, 0.0, 0.0);
         (corners, self.limb.workspace_box(radius))

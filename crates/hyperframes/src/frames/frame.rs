@@ -1,14 +1,12 @@
-//! One frame, and the tests on the hyperplanes of those near a state.
+//! One frame, and finding those near a state.
 
-use search::{Space, weighted_distance};
+use search::weighted_distance;
 use serde::{Deserialize, Serialize};
 
-use super::Limb;
+use super::{Limb, WorldBox};
 
 /// How many of the frames with the nearest centres are looked at.
 const NEAR_FRAMES: usize = 6;
-/// A state is put this many residuals beyond a hyperplane, and must be as far behind it to count as blocked.
-const STANDOFF: f32 = 1.5;
 
 /// The boundary of an obstacle near one configuration of a limb.
 ///
@@ -28,8 +26,8 @@ pub struct Frame {
     pub residual: f32,
     /// The least and greatest joint values within the radius.
     pub joint_box: [Vec<f32>; 2],
-    /// The lowest and highest corner of a box of the world around the limb at those values, in metres.
-    pub workspace_box: [[f32; 3]; 2],
+    /// Around the limb at those values.
+    pub workspace_box: WorldBox,
     /// Whether the boundary's points left the normal in doubt, so that the guard chose it.
     pub is_guarded: bool,
     /// Which of some states around it were free when it was fitted.
@@ -44,7 +42,7 @@ impl Frame {
             .sum()
     }
 
-    fn is_in_box(&self, state: &[f32]) -> bool {
+    pub(super) fn is_in_box(&self, state: &[f32]) -> bool {
         let [low, high] = &self.joint_box;
         state.iter().zip(low).zip(high).all(|((value, low), high)| low <= value && value <= high)
     }
@@ -73,64 +71,5 @@ impl Limb {
         self.frames_near(state).filter(move |frame| {
             frame.is_in_box(state) && weighted_distance(self.levers(), &frame.centre, state) <= frame.radius
         })
-    }
-}
-
-/// The hyperplanes around the state that a search is working at.
-pub(super) struct Planes<'a> {
-    limb: &'a Limb,
-    space: &'a Space,
-    pub(super) tests: bool,
-    pub(super) steers: bool,
-    state: Vec<f32>,
-    frames: Vec<&'a Frame>,
-}
-
-impl<'a> Planes<'a> {
-    pub(super) fn new(limb: &'a Limb, space: &'a Space, tests: bool, steers: bool) -> Self {
-        Self { limb, space, tests, steers, state: Vec::new(), frames: Vec::new() }
-    }
-
-    /// A frame that has the free state behind its hyperplane is wrong here, and is left out.
-    fn look_around(&mut self, free: &[f32]) {
-        if self.state != free {
-            let levers = self.limb.levers();
-            let agrees = |frame: &&Frame| frame.height(levers, free) > -STANDOFF * frame.residual;
-            self.frames =
-                self.limb.frames_near(free).filter(|frame| frame.is_in_box(free)).filter(agrees).collect();
-            free.clone_into(&mut self.state);
-        }
-    }
-
-    /// Whether an edge from a free state goes through a hyperplane within its frame's reach.
-    pub(super) fn block(&mut self, from: &[f32], to: &[f32]) -> bool {
-        if !self.tests {
-            return false;
-        }
-        self.look_around(from);
-        let levers = self.limb.levers();
-        let length = weighted_distance(levers, from, to);
-        self.frames.iter().any(|frame| {
-            let (first, last) = (frame.height(levers, from), frame.height(levers, to));
-            first + (last - first) * (frame.radius / length).min(1.0) < -STANDOFF * frame.residual
-        })
-    }
-
-    /// Steps a state back along the normal of each hyperplane near a free state that it is behind.
-    pub(super) fn project(&mut self, free: &[f32], state: &mut [f32]) {
-        if !self.steers {
-            return;
-        }
-        self.look_around(free);
-        let (levers, Space { lower, upper, .. }) = (self.limb.levers(), self.space);
-        for frame in &self.frames {
-            let wanted = frame.height(levers, free).min(STANDOFF * frame.residual);
-            let depth = (wanted - frame.height(levers, state)).max(0.0);
-            for (joint, value) in state.iter_mut().enumerate() {
-                *value = (*value + depth * frame.normal[joint] / levers[joint])
-                    .max(lower[joint])
-                    .min(upper[joint]);
-            }
-        }
     }
 }

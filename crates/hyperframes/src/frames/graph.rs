@@ -6,15 +6,16 @@ use lanes::LANES;
 use search::{Roadmap, weighted_distance};
 use serde::{Deserialize, Serialize};
 
-use super::limbs::LimbSpace;
+use super::WorldBox;
+use super::limb_space::LimbSpace;
 
 /// A straight motion between two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     /// Indices into [`Limb::nodes`](super::Limb::nodes).
     pub nodes: [u32; 2],
-    /// The lowest and highest corner of a box of the world around what the limb sweeps, in metres.
-    pub workspace_box: [[f32; 3]; 2],
+    /// Around what the limb sweeps.
+    pub workspace_box: WorldBox,
 }
 
 impl Edge {

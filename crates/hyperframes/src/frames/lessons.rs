@@ -6,9 +6,9 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use search::{Connect, Nearby, Path, Roadmap, interpolate, weighted_distance};
 
-use super::build::{Stream, Workshop};
 use super::graph::{Edge, Graph, key};
-use super::limbs::LimbSpace;
+use super::limb_space::LimbSpace;
+use super::workshop::{Stream, Workshop};
 
 /// A round has this many lessons at first, and then this share of all that came before.
 pub(super) const FIRST_ROUND: usize = 32;

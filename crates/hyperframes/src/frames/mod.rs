@@ -7,31 +7,39 @@
 mod acceptance;
 mod build;
 mod dodge;
+mod error;
 mod fingerprint;
 mod fit;
 mod frame;
 mod graph;
 mod lessons;
+mod limb_space;
 mod limbs;
 mod options;
+mod planes;
 mod query;
+mod site;
 mod store;
 mod update;
+mod workshop;
 
 use search::{Nearby, Roadmap};
 use serde::{Deserialize, Serialize};
 
 pub use acceptance::{Acceptance, LimitRegion};
-pub use build::{Examples, Site};
+pub use error::FrameError;
 use fingerprint::Fingerprint;
 pub use frame::Frame;
 pub use graph::Edge;
 use graph::Graph;
-pub(crate) use limbs::Focus;
 pub use options::{FrameOptions, Hyperplanes, Normals};
 pub use search::{Path, Space};
-pub use store::{FORMAT_VERSION, FrameError};
+pub use site::{Examples, Site};
+pub use store::FORMAT_VERSION;
 pub use update::Changes;
+
+/// The lowest and the highest corner of a box that is aligned with the world, in metres.
+pub type WorldBox = [[f32; 3]; 2];
 
 /// The frames and graphs of one robot in one scene. It is read-only: share it between threads in an `Arc`.
 #[derive(Clone, Debug)]

@@ -4,10 +4,12 @@ use rand::Rng;
 use search::{Connect, Path, Space, weighted_distance};
 
 use super::dodge::dodge;
-use super::frame::Planes;
-use super::limbs::{FINENESS, Focus, LimbSpace, part_of, pick};
+use super::limb_space::LimbSpace;
+use super::limbs::{FINENESS, part_of, pick};
+use super::planes::Planes;
 use super::{FrameLibrary, Limb};
 use crate::Checker;
+use crate::focus::Focus;
 
 /// Batches that an end may take to find its way out to the graph, and that a search around limbs that meet may.
 const ESCAPE_BUDGET: usize = 2000;

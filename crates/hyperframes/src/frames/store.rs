@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::{Fingerprint, Frame, FrameLibrary, FrameOptions, Limb, StoredLimb};
+use super::{Fingerprint, Frame, FrameError, FrameLibrary, FrameOptions, Limb, StoredLimb};
 use crate::RobotModel;
 
 /// The version of the file that this release writes. A change to any stored type needs a new one.
@@ -12,40 +12,8 @@ pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: &[u8; 8] = b"ERFRAMES";
 /// The magic, and then the version, the body's length and its CRC-32 as little-endian `u32`s.
 const HEADER_BYTES: usize = 20;
-const MOST_BYTES: u64 = 1 << 30;
+pub(super) const MOST_BYTES: u64 = 1 << 30;
 const MOST_NODES: usize = 1 << 22;
-
-/// Why a library cannot be built, read or used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum FrameError {
-    /// An option, a range or an example cannot be used.
-    #[error("{0}")]
-    Options(String),
-    /// A build found nowhere to put a node.
-    #[error(
-        "the robot collides in every state that was tried: check the scene, the margins and any fixed joint"
-    )]
-    NoRoom,
-    /// The file cannot be read or written.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// It does not begin as a library does.
-    #[error("it is not a frame library")]
-    NotALibrary,
-    /// It is past the limit.
-    #[error("a frame library may have at most {MOST_BYTES} bytes, not {0}")]
-    TooLarge(u64),
-    /// Another release wrote it.
-    #[error("the frame library has format version {0}, and this release reads version {FORMAT_VERSION}")]
-    Version(u32),
-    /// It is not as it was written.
-    #[error("the frame library is damaged: {0}")]
-    Damaged(String),
-    /// With the first difference.
-    #[error("the frame library is for another robot: {0}")]
-    OtherRobot(String),
-}
 
 impl FrameLibrary {
     /// Refuses a robot with other planned joints or other links. What it holds, its margins, its limits, its

@@ -3,13 +3,13 @@
 use nalgebra::DVector;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::build::{Stream, Workshop};
 use super::fingerprint::Difference;
 use super::graph::{Edge, Graph};
 use super::lessons::{FIRST_ROUND, Pupil};
-use super::limbs::Focus;
-use super::{Examples, Fingerprint, Frame, FrameError, FrameLibrary, Limb, Site};
+use super::workshop::{Stream, Workshop};
+use super::{Examples, Fingerprint, Frame, FrameError, FrameLibrary, Limb, Site, WorldBox};
 use crate::Scene;
+use crate::focus::Focus;
 
 /// The least share of a build's lessons that an update gives, around what has changed.
 const LEAST_SHARE: f32 = 0.02;
@@ -18,22 +18,20 @@ const LEAST_SHARE: f32 = 0.02;
 const MOST_NODES_PER_LESSON: usize = 12;
 const THINNING: u32 = 3;
 
-type Corners = [[f32; 3]; 2];
-
 /// How a cell differs from the one that a library was made for.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Changes {
     /// Whether the robot's ranges, margins, base, locked joints or held objects differ, which touches everything.
     pub in_robot: bool,
-    /// The lowest and highest corner of each object that has come, gone or moved, where it is and where it was.
-    pub boxes: Vec<[[f32; 3]; 2]>,
+    /// Around each object that has come, gone or moved, where it is and where it was.
+    pub boxes: Vec<WorldBox>,
 }
 
 impl Difference {
-    fn touches(&self, [low, high]: &Corners) -> bool {
+    fn touches(&self, [low, high]: &WorldBox) -> bool {
         let overlaps =
-            |other: &Corners| (0..3).all(|axis| low[axis] <= other[1][axis] && other[0][axis] <= high[axis]);
+            |other: &WorldBox| (0..3).all(|axis| low[axis] <= other[1][axis] && other[0][axis] <= high[axis]);
         self.in_setup || self.boxes.iter().any(overlaps)
     }
 }

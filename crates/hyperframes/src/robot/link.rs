@@ -125,11 +125,6 @@ impl CoveredLink {
         self.cover.members().map(|member| member.excess).fold(0.0, f64::max)
     }
 
-    /// Whether it has a mesh with an open part, which is only a surface.
-    pub fn has_open_mesh(&self) -> bool {
-        self.cover.solids.iter().filter_map(|solid| solid.mesh.as_ref()).any(|mesh| !mesh.is_closed())
-    }
-
     pub(super) fn spheres_on_body(&self) -> impl Iterator<Item = Sphere> {
         self.spheres().map(|sphere| Sphere { centre: self.frame.pose.apply(sphere.centre), ..sphere })
     }

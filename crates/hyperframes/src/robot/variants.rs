@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kin::{Frame, Limits, Tree};
+use kin::{Frame, Tree};
 
 use super::cover::Cover;
 use super::{Basis, CoveredLink, Held, LinkMargins, RobotModel, frame_of};
@@ -12,12 +12,8 @@ impl RobotModel {
     /// The same links and held objects on a tree with the same planned joints, such as one with other
     /// locked values or payloads. Nothing is covered again.
     pub fn with_tree(&self, tree: Tree) -> Result<Self, Error> {
-        if !tree.joints().iter().map(|joint| &joint.name).eq(self
-            .tree
-            .joints()
-            .iter()
-            .map(|joint| &joint.name))
-        {
+        let [new, old] = [&tree, &self.tree].map(|tree| tree.joints().iter().map(|joint| &joint.name));
+        if !new.eq(old) {
             return Err(Error::OtherJoints);
         }
         let links = self.links_on(&tree)?;
@@ -28,10 +24,7 @@ impl RobotModel {
     /// links of neighbouring bodies may be newly left out for always touching.
     pub fn with_other_joints(&self, tree: Tree) -> Result<Self, Error> {
         let links = self.links_on(&tree)?;
-        let range = |limits: &Limits| {
-            (limits.lower.unwrap_or(f64::NEG_INFINITY), limits.upper.unwrap_or(f64::INFINITY))
-        };
-        let ranges = tree.joints().iter().map(|joint| range(&joint.limits)).collect();
+        let ranges = tree.joints().iter().map(|joint| joint.limits.range()).collect();
         let basis = Basis { ranges, ..Basis::clone(&self.basis) };
         let mut robot = Self::assemble(tree, links, Arc::new(basis), self.excess, &self.bodies)?;
         robot.always_touching.clone_from(&self.always_touching);

@@ -85,7 +85,7 @@ fn planned_joints(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
 
 fn other_joints(out: &mut Formatter, robot: &Inspection) -> fmt::Result {
     let rows = robot.model().joints.iter().filter_map(|joint| {
-        let role = match (robot.collision_model().tree().held_position(&joint.name), &joint.mimic) {
+        let role = match (robot.collision_model().tree().locked_value(&joint.name), &joint.mimic) {
             (Some(position), _) => format!("stays at {}", number(position)),
             (None, Some(mimic)) => format!("{} × {} + {}", mimic.multiplier, mimic.joint, mimic.offset),
             (None, None) => return None,

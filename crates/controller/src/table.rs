@@ -92,7 +92,7 @@ impl Table {
     }
 
     /// Whether a column has any number, unlike one of remarks. `index` is less than [`Self::width`].
-    pub fn has_numbers(&self, index: usize) -> bool {
+    pub(crate) fn has_numbers(&self, index: usize) -> bool {
         self.columns[index].has_number
     }
 

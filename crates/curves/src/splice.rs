@@ -1,5 +1,6 @@
 //! Cubics with continuous acceleration, made from states and from each other.
 
+use crate::error::check_count;
 use crate::{BSpline, Error};
 
 const CUBIC: usize = 3;
@@ -7,8 +8,7 @@ const CUBIC: usize = 3;
 impl BSpline {
     /// The cubic with simple knots at `times` that follows a curve, given its position, velocity and
     /// acceleration at each of them. With four times or more it has the first and the last state exactly. It
-    /// reproduces any such
-    /// cubic, and is otherwise off by the fourth power of the spacing (de Boor and Fix, 1973).
+    /// reproduces any such cubic, and is otherwise off by the fourth power of the spacing (de Boor and Fix, 1973).
     pub fn along_states(times: &[f64], mut state: impl FnMut(usize) -> [Vec<f64>; 3]) -> Result<Self, Error> {
         let [first, .., last] = *times else {
             return Err(Error::TooFew { what: "times", least: 2, found: times.len() });
@@ -54,18 +54,10 @@ impl BSpline {
     /// This cubic and then `next`, with one simple knot between them. Where they meet they must agree in
     /// position, velocity and acceleration; any difference is spread over the pieces nearby.
     pub fn then(&self, next: &Self) -> Result<Self, Error> {
-        if let Some(other) = [self, next].into_iter().find(|spline| spline.degree() != CUBIC) {
-            return Err(Error::Count {
-                what: "the degree of a spline to be joined",
-                expected: CUBIC,
-                found: other.degree(),
-            });
+        for spline in [self, next] {
+            check_count("the degree of a spline to be joined", CUBIC, spline.degree())?;
         }
-        crate::error::check_count(
-            "coordinates of the spline that follows",
-            self.dimension(),
-            next.dimension(),
-        )?;
+        check_count("coordinates of the spline that follows", self.dimension(), next.dimension())?;
         if next.duration() == 0.0 {
             return Ok(self.clone());
         }

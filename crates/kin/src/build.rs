@@ -110,10 +110,10 @@ fn merge_links(
         let turn = Pose { rotation: with_z_along(axis), translation: Vec3::zero(()) };
         let prismatic = joint.kind == JointKind::Prismatic;
         frames[child] = match drives[number] {
-            Drive::Held(position) => {
-                let mut held = Pose::default();
-                place(&origin, &turn.to_constant(), prismatic, position, &mut held);
-                Frame { body, pose: held.compose(&turn.inverse()) }
+            Drive::Locked(position) => {
+                let mut locked = Pose::default();
+                place(&origin, &turn.to_constant(), prismatic, position, &mut locked);
+                Frame { body, pose: locked.compose(&turn.inverse()) }
             }
             Drive::Moved(Coupling { source, multiplier, offset }) => {
                 bodies.push(Body {

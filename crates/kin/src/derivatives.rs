@@ -1,7 +1,7 @@
 //! The derivatives of inverse dynamics, over any [`Real`].
 //!
-//! Every quantity is in the world's axes and about
-//! its origin, so a subtree's sums need no transforms, and an entry is two products of six numbers.
+//! Every quantity is in the world's axes and about its origin, so a subtree's sums need no transforms, and
+//! an entry is two products of six numbers.
 
 use std::ops::Add;
 

@@ -11,7 +11,7 @@ const AGREEMENT: f64 = 1e-4;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Drive {
     /// It stays at this position.
-    Held(f64),
+    Locked(f64),
     /// It is, or follows, a planned joint; the source is an index into `q`.
     Moved(Coupling),
 }
@@ -20,7 +20,7 @@ impl Drive {
     /// Accepts a value given for a joint that is not free, if it is the one that `q` implies.
     pub fn check_agrees(self, name: &str, given: f64, q: &[f64]) -> Result<(), Error> {
         let implied = match self {
-            Self::Held(position) => position,
+            Self::Locked(position) => position,
             Self::Moved(Coupling { source, multiplier, offset }) => multiplier * q[source] + offset,
         };
         if (given - implied).abs() <= AGREEMENT {
@@ -68,7 +68,7 @@ pub(crate) fn assign(
                 }
                 Drive::Moved(Coupling { source: slot, ..coupling })
             }
-            _ => Drive::Held(coupling.multiplier * resting(source, options)? + coupling.offset),
+            _ => Drive::Locked(coupling.multiplier * resting(source, options)? + coupling.offset),
         });
     }
 
@@ -82,10 +82,10 @@ pub(crate) fn assign(
                     format!("cannot be locked: it mimics the planned `{source}`"),
                 ));
             }
-            Drive::Held(_) if !model.joints[number].kind.has_axis() => {
+            Drive::Locked(_) if !model.joints[number].kind.has_axis() => {
                 return Err(Error::joint(name, "cannot be locked: it does not turn or slide on one axis"));
             }
-            held => held.check_agrees(name, value, &[])?,
+            locked => locked.check_agrees(name, value, &[])?,
         }
     }
     Ok((planned, drives))

@@ -1,6 +1,5 @@
 //! The prepared robot, and what can be looked up in it.
 
-use crate::{Model, TreeOptions};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use lanes::{Constant, Pose, Real};
 
 use crate::drive::Drive;
 use crate::inertia::BodyInertia;
-use crate::{Error, Inertial, Limits};
+use crate::{Error, Inertial, Limits, Model, TreeOptions};
 
 /// A robot prepared for computing: one body for each joint that moves, and the world.
 #[derive(Clone, Debug)]
@@ -134,14 +133,6 @@ impl Tree {
         self.frame_names.iter().map(String::as_str)
     }
 
-    /// The position of a joint that turns or slides, but that no planned joint moves.
-    pub fn held_position(&self, joint: &str) -> Option<f64> {
-        match self.drives.get(joint)? {
-            Drive::Held(position) => Some(*position),
-            Drive::Moved(_) => None,
-        }
-    }
-
     /// Limits that conflict, and what was done about them. The model keeps its own warnings.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -158,11 +149,11 @@ impl Tree {
         TreeOptions { planned, ..self.source.1.clone() }
     }
 
-    /// The position of a joint that does not move in this tree.
+    /// The position of a joint that turns or slides, but that no planned joint moves.
     pub fn locked_value(&self, name: &str) -> Option<f64> {
         match self.drives.get(name)? {
-            Drive::Held(value) => Some(*value),
-            _ => None,
+            Drive::Locked(value) => Some(*value),
+            Drive::Moved(_) => None,
         }
     }
 

@@ -21,7 +21,7 @@ pub enum Error {
     #[error("the scale is {0:?}, but each factor must be finite and not zero")]
     Scale([f64; 3]),
     #[error("only .stl, .obj, .dae and .ply meshes can be read")]
-    Format,
+    MeshFormat,
     #[error("only .pcd and .ply point clouds can be read")]
     CloudFormat,
     #[error("the file declares {0} points, over the limit of {MAX_POINTS}")]
@@ -51,7 +51,7 @@ pub enum Error {
     Read(#[from] std::io::Error),
     /// Any of the others, with the mesh file that it was found in.
     #[error("mesh {}: {cause}", path.display())]
-    File { path: PathBuf, cause: Box<Error> },
+    Mesh { path: PathBuf, cause: Box<Error> },
     /// Any of the others, with the cloud file that it was found in.
     #[error("point cloud {}: {cause}", path.display())]
     Cloud { path: PathBuf, cause: Box<Error> },

@@ -1,7 +1,6 @@
 //! Coming to rest from a moving state.
 
 use super::RateLimits;
-use super::corners::check_limits;
 use crate::error::{check_count, check_each};
 use crate::{BSpline, Error};
 
@@ -89,7 +88,7 @@ fn grid(duration: f64, step: f64) -> Vec<f64> {
 /// `haste` is 0, which keeps the path nearly straight, and stops as soon as it can if that is 1.
 pub fn brake(state: [&[f64]; 3], limits: RateLimits, haste: &[f64]) -> Result<BSpline, Error> {
     let [position, velocity, acceleration] = state;
-    check_limits(position.len(), limits)?;
+    limits.check(position.len())?;
     for (what, values) in [("velocities", velocity), ("accelerations", acceleration), ("hastes", haste)] {
         check_count(what, position.len(), values.len())?;
         check_each(what, values, "finite", |_, value| value.is_finite())?;

@@ -1,7 +1,7 @@
 //! Timing a polyline without leaving it.
 
 use super::{RateLimits, SCurve};
-use crate::error::{check_count, check_each, count_rows};
+use crate::error::count_rows;
 use crate::{BSpline, Error};
 
 /// The most that rounding may change a derivative by, relative to its limit. Every phase is long
@@ -19,7 +19,7 @@ const FREE_RAMP_SHARE: f64 = 0.02;
 /// included. Repeated waypoints take no time; if all are equal, the result is [`BSpline::constant`].
 pub fn stop_at_corners(dimension: usize, waypoints: &[f64], limits: RateLimits) -> Result<BSpline, Error> {
     let segments = count_rows("waypoints", waypoints, dimension)? - 1;
-    check_limits(dimension, limits)?;
+    limits.check(dimension)?;
     let start = &waypoints[..dimension];
     let mut knots = Vec::with_capacity(7 * segments + 7);
     let mut points = Vec::with_capacity((7 * segments + 3) * dimension);
@@ -48,17 +48,6 @@ pub fn stop_at_corners(dimension: usize, waypoints: &[f64], limits: RateLimits) 
     knots.extend([clock; 3]);
     points.extend(end);
     BSpline::new(3, knots, dimension, points)
-}
-
-pub(super) fn check_limits(dimension: usize, limits: RateLimits) -> Result<(), Error> {
-    let RateLimits { velocity, acceleration, jerk } = limits;
-    for (what, values) in
-        [("velocity limits", velocity), ("acceleration limits", acceleration), ("jerk limits", jerk)]
-    {
-        check_count(what, dimension, values.len())?;
-        check_each(what, values, "positive", |_, value| value > 0.0)?;
-    }
-    check_each("acceleration limits", acceleration, "finite", |_, value| value.is_finite())
 }
 
 /// The timing of one segment that starts at `clock`, with no phase too short to survive rounding.

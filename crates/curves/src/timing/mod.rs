@@ -1,4 +1,4 @@
-//! Time-optimal motion from rest to rest, under limits on velocity, acceleration and jerk.
+//! Time-optimal motion from rest to rest, and braking, under limits on velocity, acceleration and jerk.
 
 mod brake;
 mod corners;
@@ -7,6 +7,9 @@ mod s_curve;
 pub use brake::brake;
 pub use corners::stop_at_corners;
 pub use s_curve::SCurve;
+
+use crate::Error;
+use crate::error::{check_count, check_each};
 
 /// The greatest magnitude of each derivative, with one positive entry per coordinate.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,17 @@ pub struct RateLimits<'a> {
 }
 
 impl RateLimits<'_> {
+    fn check(self, dimension: usize) -> Result<(), Error> {
+        let Self { velocity, acceleration, jerk } = self;
+        for (what, values) in
+            [("velocity limits", velocity), ("acceleration limits", acceleration), ("jerk limits", jerk)]
+        {
+            check_count(what, dimension, values.len())?;
+            check_each(what, values, "positive", |_, value| value > 0.0)?;
+        }
+        check_each("acceleration limits", acceleration, "finite", |_, value| value.is_finite())
+    }
+
     /// The velocity, acceleration and jerk limits of each coordinate in turn.
     #[inline]
     fn by_coordinate(self) -> impl Iterator<Item = [f64; 3]> {

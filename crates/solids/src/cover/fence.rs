@@ -2,8 +2,8 @@
 
 use lanes::{Lanes, Ordered, Real, Simd, Vec3, dispatch, set_lanes};
 
+use super::balls::{Ball, BallTree, Balls};
 use super::body::Body;
-use super::cloud::{Ball, Balls, Cloud};
 use super::grid::{Grid, SPACING};
 use crate::Point;
 
@@ -16,15 +16,16 @@ const MOST_CANDIDATES: usize = 10_000;
 
 /// The limit on a cover's balls. Cavities, and those behind gaps under two tolerances wide, are within it.
 pub(super) struct Fence {
-    posts: Cloud,
+    posts: BallTree,
     grid: Grid,
 }
 
 impl Fence {
     /// The fence, and candidate balls all along its medial axis.
-    pub fn new(body: &Body) -> (Self, Cloud) {
+    pub fn new(body: &Body) -> (Self, BallTree) {
         let (grid, shore) = Grid::new(body);
-        let posts = Cloud::new(shore.iter().map(|&[foot, normal]| Ball::new(foot + normal, 0.0)).collect());
+        let posts =
+            BallTree::new(shore.iter().map(|&[foot, normal]| Ball::new(foot + normal, 0.0)).collect());
         let size = body.bounds.size();
         let widest = 0.5 * size.x.min(size.y).min(size.z) + 1.0;
         let mut medial = Vec::new();
@@ -40,7 +41,7 @@ impl Fence {
             }));
             medial.push(ball);
         }
-        (Self { posts, grid }, Cloud::new(medial))
+        (Self { posts, grid }, BallTree::new(medial))
     }
 }
 
@@ -81,16 +82,16 @@ impl<'a> Stretch<'a> {
     /// Gathers the posts up to `margin` outside a ball.
     #[inline(always)]
     pub fn focus<S: Simd>(&mut self, simd: S, ball: Ball, margin: f32) {
-        let (cloud, posts) = (&self.fence.posts, &mut self.posts);
+        let (tree, posts) = (&self.fence.posts, &mut self.posts);
         self.known = Ball { radius: ball.radius + margin, ..ball };
         posts.clear();
-        cloud.visit(
+        tree.visit(
             simd,
             &mut self.known,
             #[inline(always)]
             |known: &mut Ball, index, block: &Balls| {
                 if Lanes::bits(block.overlap(simd, *known)) != 0 {
-                    posts.push(&cloud.blocks[index]);
+                    posts.push(&tree.blocks[index]);
                 }
             },
         );

@@ -4,7 +4,7 @@ use lanes::{LANES, Lanes, Ordered, Real, Simd, dispatch};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
-use super::cloud::{Ball, Balls, store};
+use super::balls::{Ball, Balls, store};
 use super::fence::{Fence, Stretch};
 use super::propose::random_vector;
 use crate::{Point, Sphere};

@@ -4,9 +4,9 @@
 //! [`samples`] of the surface, and their [`power`] diagram gives the exact points that each must hold.
 //! Only that last step has to be right for the cover to enclose.
 
+mod balls;
 mod body;
 mod capsule;
-mod cloud;
 mod fence;
 mod fit;
 mod grid;
@@ -19,8 +19,8 @@ mod triangle;
 use lanes::Pose;
 
 use crate::{Point, Shape, Sphere};
+use balls::Ball;
 use body::Body;
-use cloud::Ball;
 use fence::Fence;
 use search::Search;
 

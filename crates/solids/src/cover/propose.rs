@@ -4,7 +4,7 @@ use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, dispatch, set_lanes};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::cloud::{Ball, Balls, Cloud, store};
+use super::balls::{Ball, BallTree, Balls, store};
 use super::fence::{Fence, Stretch};
 use crate::Point;
 
@@ -22,7 +22,7 @@ const DEPTH_GAIN: f32 = 0.5;
 
 /// Makes balls that stay within a fence.
 pub(super) struct Proposer<'a> {
-    candidates: &'a Cloud,
+    candidates: &'a BallTree,
     random: Pcg32,
     stretch: Stretch<'a>,
     /// The uncovered points, and their weights.
@@ -31,7 +31,7 @@ pub(super) struct Proposer<'a> {
 }
 
 impl<'a> Proposer<'a> {
-    pub fn new(fence: &'a Fence, candidates: &'a Cloud) -> Self {
+    pub fn new(fence: &'a Fence, candidates: &'a BallTree) -> Self {
         let random = Pcg32::seed_from_u64(0);
         Self { candidates, random, stretch: Stretch::new(fence), points: Vec::new(), weights: Vec::new() }
     }

@@ -3,8 +3,8 @@
 use lanes::{Block, LANES, Lanes, Ordered, Real, Simd, set_lanes};
 
 use super::SLACK;
+use super::balls::{Ball, BallTree, Balls};
 use super::body::Body;
-use super::cloud::{Ball, Balls, Cloud};
 use crate::Point;
 
 /// The distance between samples along an edge, in tolerances, unless there would be too many.
@@ -14,7 +14,7 @@ const MOST_SAMPLES: f64 = 200_000.0;
 const FACE_SPACING: f64 = 1.5;
 
 /// Points on the surface, about evenly spaced, with its vertices and edges preferred.
-pub(super) fn sample(body: &Body) -> Cloud {
+pub(super) fn sample(body: &Body) -> BallTree {
     let area: f64 = body.faces.iter().map(|&[a, b, c]| 0.5 * (b - a).cross(c - a).norm()).sum();
     let spacing = (area / MOST_SAMPLES).sqrt().clamp(SPACING, 1.0);
     let cell = |point: Point| ((point - body.bounds.low) * spacing.recip()).to_array().map(|at| at as usize);
@@ -46,7 +46,7 @@ pub(super) fn sample(body: &Body) -> Cloud {
             between(a + (c - a) * share, b + (c - b) * share, spacing * FACE_SPACING).for_each(&mut add);
         }
     }
-    Cloud::new(samples)
+    BallTree::new(samples)
 }
 
 /// The fractions that cut a length into equal parts of at most 1.
@@ -61,7 +61,7 @@ fn between(from: Point, to: Point, spacing: f64) -> impl Iterator<Item = Point> 
 
 /// From each block of samples that the balls miss by more than the slack, the one farthest out, with about how far.
 #[inline(always)]
-pub(super) fn missed<S: Simd>(simd: S, samples: &Cloud, balls: &[Ball]) -> Vec<(f32, Ball)> {
+pub(super) fn missed<S: Simd>(simd: S, samples: &BallTree, balls: &[Ball]) -> Vec<(f32, Ball)> {
     let mut gaps = vec![Block::splat(f32::MAX); samples.blocks.len()];
     if let Some(last) = gaps.last_mut() {
         last[(samples.count - 1) % LANES + 1..].fill(0.0);

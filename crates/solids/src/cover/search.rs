@@ -3,7 +3,7 @@
 
 use lanes::{LANES, Lanes, Ordered, dispatch, set_lanes};
 
-use super::cloud::{Ball, Balls, Cloud, store};
+use super::balls::{Ball, BallTree, Balls, store};
 use super::fence::Fence;
 use super::propose::Proposer;
 use super::samples::missed;
@@ -37,7 +37,7 @@ struct Member {
 /// The state of the search for one body.
 pub(super) struct Search<'a> {
     proposer: Proposer<'a>,
-    samples: &'a Cloud,
+    samples: &'a BallTree,
     targets: Vec<Target>,
     /// The targets' points.
     points: Vec<Balls>,
@@ -47,7 +47,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(fence: &'a Fence, candidates: &'a Cloud, samples: &'a Cloud) -> Self {
+    pub fn new(fence: &'a Fence, candidates: &'a BallTree, samples: &'a BallTree) -> Self {
         let mut search = Self {
             proposer: Proposer::new(fence, candidates),
             samples,

@@ -28,7 +28,7 @@ impl Mesh {
     ///
     /// A mesh under 1 mm or over 10 m long gets one of the [`warnings`](Self::warnings).
     pub fn from_file(path: &Path, scale: [f64; 3]) -> Result<Self, Error> {
-        read(path, scale).map_err(|cause| Error::File { path: path.to_owned(), cause: Box::new(cause) })
+        read(path, scale).map_err(|cause| Error::Mesh { path: path.to_owned(), cause: Box::new(cause) })
     }
 }
 
@@ -42,7 +42,7 @@ fn read(path: &Path, scale: [f64; 3]) -> Result<Mesh, Error> {
         "obj" => indexed(parse_obj(read_file(path)?)?),
         "dae" => indexed(collada::read(&read_file(path)?, &mut warnings)?),
         "ply" => indexed(parse_ply(&read_file(path)?)?),
-        _ => return Err(Error::Format),
+        _ => return Err(Error::MeshFormat),
     };
     for vertex in &mut vertices {
         *vertex = Point::new(vertex.x * scale[0], vertex.y * scale[1], vertex.z * scale[2]);

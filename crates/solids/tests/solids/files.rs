@@ -40,7 +40,7 @@ pub fn load_scaled(name: &str, contents: impl AsRef<[u8]>, scale: [f64; 3]) -> R
 
 fn cause(name: &str, error: Error) -> Error {
     assert!(error.to_string().contains(name), "{error}");
-    let Error::File { cause, .. } = error else { panic!("{error}") };
+    let Error::Mesh { cause, .. } = error else { panic!("{error}") };
     *cause
 }
 
@@ -199,7 +199,7 @@ fn obj_face_with_a_missing_vertex() {
 
 #[test]
 fn other_format() {
-    assert!(matches!(load("a.fbx", ""), Err(Error::Format)));
+    assert!(matches!(load("a.fbx", ""), Err(Error::MeshFormat)));
 }
 
 #[test]

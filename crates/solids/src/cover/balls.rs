@@ -67,7 +67,7 @@ pub(super) fn store(blocks: &mut Vec<Balls>, index: usize, ball: Ball) {
 }
 
 /// A fixed set of balls in spatially compact blocks, under two levels of bounding balls.
-pub(super) struct Cloud {
+pub(super) struct BallTree {
     pub count: usize,
     pub blocks: Vec<Balls>,
     /// One ball around each of `blocks`.
@@ -76,7 +76,7 @@ pub(super) struct Cloud {
     regions: Vec<Balls>,
 }
 
-impl Cloud {
+impl BallTree {
     pub fn new(mut balls: Vec<Ball>) -> Self {
         arrange(&mut balls);
         let [blocks, groups, regions] = [1, LANES, LANES * LANES].map(|size| {

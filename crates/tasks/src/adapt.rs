@@ -1,12 +1,11 @@
 //! `demonstration` and the `[adapt]` table.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IntoDeserializer, SeqAccess, Visitor};
 
+use crate::forms::deserialize_by_form;
 use crate::numbers::{Finite, Positive};
 use crate::schema::describe;
 use crate::table::{Table, deserialize_as_table, named_options};
@@ -115,38 +114,8 @@ fn recording(value: Nested) -> Result<DemonstrationSpec, String> {
     }
 }
 
-impl<'de> Deserialize<'de> for Nested {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(NestedVisitor)
-    }
-}
-
-struct NestedVisitor;
-
-impl<'de> Visitor<'de> for NestedVisitor {
-    type Value = Nested;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(EXPECTED)
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Nested, E> {
-        Finite::deserialize(value.into_deserializer()).map(|number| Nested::Number(number.into()))
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Nested, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Nested, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_str<E: de::Error>(self, path: &str) -> Result<Nested, E> {
-        Ok(Nested::File(path.into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Nested, A::Error> {
-        Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Nested::List)
-    }
-}
+deserialize_by_form!(Nested, EXPECTED, {
+    number(number) => Finite::deserialize(number).map(|number| Nested::Number(number.into())),
+    text(path) => Ok(Nested::File(path.into())),
+    list(items) => Vec::deserialize(items).map(Nested::List),
+});

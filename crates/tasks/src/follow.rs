@@ -1,13 +1,11 @@
 //! The `[follow]` table: a process path.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
+use crate::forms::deserialize_by_form;
 use crate::numbers::{Numbers, Positive};
 use crate::schema::describe;
 use crate::source::anchor;
@@ -43,32 +41,12 @@ pub enum Vectors {
     File(PathBuf),
 }
 
-impl<'de> Deserialize<'de> for Vectors {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(VectorsVisitor)
-    }
-}
+deserialize_by_form!(Vectors, "rows of three numbers, or the name of a CSV file", {
+    text(path) => Ok(Vectors::File(path.into())),
+    list(rows) => Ok(Vectors::Rows(Vec::<Numbers<3>>::deserialize(rows)?.iter().map(|row| row.0).collect())),
+});
 
 describe!([] Vectors, |generator| { "anyOf": [generator.subschema_for::<Vec<Numbers<3>>>(), { "type": "string" }] });
-
-struct VectorsVisitor;
-
-impl<'de> Visitor<'de> for VectorsVisitor {
-    type Value = Vectors;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("rows of three numbers, or the name of a CSV file")
-    }
-
-    fn visit_str<E: de::Error>(self, path: &str) -> Result<Vectors, E> {
-        Ok(Vectors::File(path.into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vectors, A::Error> {
-        let rows = Vec::<Numbers<3>>::deserialize(SeqAccessDeserializer::new(list))?;
-        Ok(Vectors::Rows(rows.into_iter().map(|row| row.0).collect()))
-    }
-}
 
 impl FollowSpec {
     /// The points, and any directions.

@@ -1,18 +1,15 @@
 //! Where a task ends.
 
-use std::fmt;
-
 use nalgebra::{UnitQuaternion, UnitVector3, Vector3};
 use serde::Deserialize;
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::de::{self, Unexpected};
 
 use crate::State;
+use crate::forms::deserialize_by_form;
 use crate::numbers::{Finite, Numbers, Positive};
 use crate::pose::keys_with_pose;
 use crate::schema::describe;
-use crate::table::{Table, at_most_one, deserialize_as_table};
-use crate::terms::pairs;
+use crate::table::{Table, at_most_one, deserialize_as_table, pairs};
 
 /// One way to finish a task.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +24,13 @@ pub struct GoalSpec {
     pub touch: Vec<[String; 2]>,
     /// Seconds that are added when choosing among goals.
     pub cost: f64,
+}
+
+impl GoalSpec {
+    /// Whether it is a place and nothing more.
+    pub(crate) fn is_plain(&self) -> bool {
+        *self == self.reach.clone().into()
+    }
 }
 
 impl From<ReachSpec> for GoalSpec {
@@ -95,7 +99,7 @@ impl Table for GoalSpec {
     fn from_keys(mut keys: GoalKeys) -> Result<Self, String> {
         let [approach, retreat] =
             [keys.approach.take(), keys.retreat.take()].map(|line| line.map(|line| line.0.into()));
-        let (touch, cost) = (pairs(keys.touch.take())?, keys.cost.map_or(0.0, f64::from));
+        let (touch, cost) = (pairs("touch", keys.touch.take())?, keys.cost.map_or(0.0, f64::from));
         let joints = keys.joints.take().map(|joints| Ok(ReachSpec::Joints(joints)));
         let all = keys.all.take().map(all_at_once);
         let pose = keys.first_pose_key().map_or(("position", None), |key| {
@@ -149,7 +153,7 @@ fn direction(axis: Vector3<f64>) -> Result<UnitVector3<f64>, &'static str> {
 fn all_at_once(goals: Vec<GoalSpec>) -> Result<ReachSpec, String> {
     let mut all = Vec::new();
     for goal in goals {
-        if goal != goal.reach.clone().into() {
+        if !goal.is_plain() {
             return Err("`approach`, `retreat`, `touch` and `cost` go beside `all`, not in it".into());
         }
         match goal.reach {
@@ -166,42 +170,20 @@ pub(crate) struct Goals {
     pub(crate) is_list: bool,
 }
 
-impl<'de> Deserialize<'de> for Goals {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(GoalsVisitor)
-    }
-}
+const GOALS: &str = "a table with `joints`, `position` or `all`, a list of them, or \"stop\"";
+
+deserialize_by_form!(Goals, GOALS, {
+    text(text) => match text {
+        "stop" => Ok(Goals { goals: vec![ReachSpec::Stop.into()], is_list: false }),
+        _ => Err(de::Error::invalid_type(Unexpected::Str(text), &GOALS)),
+    },
+    table(goal) => Ok(Goals { goals: vec![GoalSpec::deserialize(goal)?], is_list: false }),
+    list(goals) => match Vec::deserialize(goals)? {
+        goals if goals.is_empty() => Err(de::Error::custom("the list is empty")),
+        goals => Ok(Goals { goals, is_list: true }),
+    },
+});
 
 describe!([] Goals, |generator| {
     "anyOf": [generator.subschema_for::<GoalSpec>(), generator.subschema_for::<Vec<GoalSpec>>(), { "const": "stop" }]
 });
-
-struct GoalsVisitor;
-
-impl<'de> Visitor<'de> for GoalsVisitor {
-    type Value = Goals;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}, a list of them, or \"stop\"", GoalSpec::EXPECTED)
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Goals, E> {
-        match text {
-            "stop" => Ok(Goals { goals: vec![ReachSpec::Stop.into()], is_list: false }),
-            _ => Err(E::invalid_type(Unexpected::Str(text), &self)),
-        }
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Goals, A::Error> {
-        Ok(Goals { goals: vec![GoalSpec::from_map(map)?], is_list: false })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Goals, A::Error> {
-        let goals = Vec::deserialize(SeqAccessDeserializer::new(list))?;
-        if goals.is_empty() {
-            Err(de::Error::custom("the list is empty"))
-        } else {
-            Ok(Goals { goals, is_list: true })
-        }
-    }
-}

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::de::{self, DeserializeOwned, Deserializer, MapAccess, Unexpected, Visitor};
 
+use crate::forms::deserialize_by_form;
 use crate::numbers::{Finite, Positive};
 use crate::schema::describe;
 use crate::table::{Table, deserialize_as_table};
@@ -34,33 +33,14 @@ impl<T> ByJoint<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByJoint<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ByJointVisitor(PhantomData))
-    }
-}
+deserialize_by_form!(ByJoint<T: DeserializeOwned>, "a list of numbers, or a table of them by joint name", {
+    list(values) => Vec::deserialize(values).map(ByJoint::List),
+    table(values) => Named::deserialize(values).map(|named| ByJoint::Table(named.0)),
+});
 
 describe!([T: JsonSchema] ByJoint<T>, |generator| {
     "anyOf": [generator.subschema_for::<Vec<T>>(), generator.subschema_for::<Named<T>>()]
 });
-
-struct ByJointVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ByJointVisitor<T> {
-    type Value = ByJoint<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list of numbers, or a table of them by joint name")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(list)).map(ByJoint::List)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        Named::deserialize(MapAccessDeserializer::new(map)).map(|named| ByJoint::Table(named.0))
-    }
-}
 
 /// A table by name. JSON allows a repeated key, and a plain map would keep the last in silence.
 pub(crate) struct Named<T>(pub(crate) BTreeMap<String, T>);
@@ -120,49 +100,21 @@ impl<T: Into<f64>> LimitSpec<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for LimitSpec<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LimitVisitor(PhantomData))
-    }
-}
+const LIMIT: &str = "a number, a list, a table by joint name, or `false` for none";
+
+deserialize_by_form!(LimitSpec<T: DeserializeOwned>, LIMIT, {
+    flag(is_set) => match is_set {
+        true => Err(de::Error::invalid_value(Unexpected::Bool(true), &LIMIT)),
+        false => Ok(LimitSpec::None),
+    },
+    number(value) => T::deserialize(value).map(LimitSpec::All),
+    list(values) => ByJoint::deserialize(values).map(LimitSpec::Each),
+    table(values) => ByJoint::deserialize(values).map(LimitSpec::Each),
+});
 
 describe!([T: JsonSchema] LimitSpec<T>, |generator| {
     "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<ByJoint<T>>(), { "const": false }]
 });
-
-struct LimitVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for LimitVisitor<T> {
-    type Value = LimitSpec<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a number, a list, a table by joint name, or `false` for none")
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Self::Value, E> {
-        if value { Err(E::invalid_value(Unexpected::Bool(true), &self)) } else { Ok(LimitSpec::None) }
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Self::Value, E> {
-        T::deserialize(value.into_deserializer()).map(LimitSpec::All)
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self::Value, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self::Value, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        ByJointVisitor(PhantomData).visit_seq(list).map(LimitSpec::Each)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        ByJointVisitor(PhantomData).visit_map(map).map(LimitSpec::Each)
-    }
-}
 
 /// Limits that replace the URDF's, in radians (metres for a prismatic joint) and seconds.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -16,6 +16,7 @@ mod error;
 mod fault;
 mod follow;
 mod format;
+mod forms;
 mod goal;
 mod joints;
 mod moveit;

@@ -1,12 +1,11 @@
 //! The `[pareto]` table.
 
-use std::fmt;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, de};
 
+use crate::forms::deserialize_by_form;
 use crate::numbers::{NonNegative, Numbers, Positive, Whole};
 use crate::schema::describe;
 use crate::table::{Table, at_most_one, deserialize_as_table, named_options};
@@ -167,25 +166,10 @@ describe!([] Choose, |generator| {
     "anyOf": [generator.subschema_for::<RuleSpec>(), generator.subschema_for::<ChoiceSpec>()]
 });
 
-impl<'de> Deserialize<'de> for Choose {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(ChoiceSpec::default()))
-    }
-}
-
-impl<'de> Visitor<'de> for Choose {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "a name such as \"fastest\", or {}", ChoiceSpec::EXPECTED)
-    }
-
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<Self, E> {
-        let rule = RuleSpec::try_from(name.to_owned()).map_err(E::custom)?;
-        Ok(Self(ChoiceSpec { prefer: Some(PreferenceSpec::Named(rule)), ..self.0 }))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
-        ChoiceSpec::from_map(map).map(Self)
-    }
-}
+deserialize_by_form!(Choose, format_args!("a name such as \"fastest\", or {}", ChoiceSpec::EXPECTED), {
+    text(name) => {
+        let rule = RuleSpec::try_from(name.to_owned()).map_err(de::Error::custom)?;
+        Ok(Choose(ChoiceSpec { prefer: Some(PreferenceSpec::Named(rule)), ..ChoiceSpec::default() }))
+    },
+    table(choice) => ChoiceSpec::deserialize(choice).map(Choose),
+});

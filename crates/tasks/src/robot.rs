@@ -12,7 +12,7 @@ use crate::joints::Named;
 use crate::numbers::{Finite, NonNegative};
 use crate::pose::keys_with_pose;
 use crate::source::anchor;
-use crate::table::{Table, at_most_one, deserialize_as_table, distinct};
+use crate::table::{Table, at_most_one, deserialize_as_table, distinct, pairs};
 
 /// One robot. The joints and links that it names are its own, without a prefix.
 #[derive(Clone, Debug, PartialEq)]
@@ -202,7 +202,7 @@ impl Table for RobotSpec {
             tool: keys.tool,
             parent,
             base,
-            ignore_pairs: keys.ignore_pairs.into_iter().flatten().map(pair).collect::<Result<_, _>>()?,
+            ignore_pairs: pairs("ignore_pairs", keys.ignore_pairs)?,
             margin: keys.margin.map_or(defaults.margin, f64::from),
             self_margin: keys.self_margin.map_or(defaults.self_margin, f64::from),
             limits: keys.limits.unwrap_or(defaults.limits),
@@ -221,12 +221,6 @@ fn check_planned(joints: &[String], locked: &BTreeMap<String, f64>) -> Result<()
         return Err(format!("joint `{joint}` is in both `joints` and `locked`"));
     }
     distinct("joint", joints)
-}
-
-fn pair(links: Vec<String>) -> Result<(String, String), String> {
-    let links: [String; 2] =
-        links.try_into().map_err(|links| format!("`ignore_pairs` has {links:?}, which is not two links"))?;
-    Ok(links.into())
 }
 
 /// The value of a xacro argument, which the program takes as text.

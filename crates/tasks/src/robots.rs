@@ -1,15 +1,14 @@
 //! One robot, or several on one clock.
 
-use std::fmt;
 use std::path::Path;
 
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, de};
 
 use crate::format::Document;
+use crate::forms::deserialize_by_form;
 use crate::schema::describe;
 use crate::source::{Part, anchor_source};
-use crate::table::{Table, distinct};
+use crate::table::distinct;
 use crate::{Error, RobotSpec, Source};
 
 /// The most robots in a list.
@@ -23,7 +22,7 @@ impl Robots {
     /// Reads a robot file. It holds a robot's keys, or a list of robots, or either under `robot` as a
     /// task does. There, and only there, it may name another file.
     pub fn read(path: impl AsRef<Path>) -> Result<Source<Self>, Error> {
-        #[derive(serde::Deserialize)]
+        #[derive(Deserialize)]
         struct Holder {
             robot: Source<Robots>,
         }
@@ -37,6 +36,13 @@ impl Robots {
         })?;
         anchor_source(&mut source, path);
         Ok(source)
+    }
+
+    fn from_one(robot: RobotSpec) -> Result<Self, &'static str> {
+        if robot.name.is_some() || robot.parent.is_some() {
+            return Err("`name` and `base.parent` are for the robots of a list");
+        }
+        Ok(Self(vec![robot]))
     }
 
     fn from_list(robots: Vec<RobotSpec>) -> Result<Self, String> {
@@ -59,34 +65,11 @@ impl Part for Robots {
     }
 }
 
-impl<'de> Deserialize<'de> for Robots {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(RobotsVisitor)
-    }
-}
+deserialize_by_form!(Robots, Robots::EXPECTED, {
+    table(robot) => Robots::from_one(RobotSpec::deserialize(robot)?).map_err(de::Error::custom),
+    list(robots) => Robots::from_list(Vec::deserialize(robots)?).map_err(de::Error::custom),
+});
 
 describe!([] Robots, |generator| {
     "anyOf": [generator.subschema_for::<RobotSpec>(), generator.subschema_for::<Vec<RobotSpec>>()]
 });
-
-struct RobotsVisitor;
-
-impl<'de> Visitor<'de> for RobotsVisitor {
-    type Value = Robots;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(Robots::EXPECTED)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Robots, A::Error> {
-        let robot = RobotSpec::from_map(map)?;
-        if robot.name.is_some() || robot.parent.is_some() {
-            return Err(de::Error::custom("`name` and `base.parent` are for the robots of a list"));
-        }
-        Ok(Robots(vec![robot]))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Robots, A::Error> {
-        Robots::from_list(Vec::deserialize(SeqAccessDeserializer::new(list))?).map_err(de::Error::custom)
-    }
-}

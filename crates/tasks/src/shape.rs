@@ -1,16 +1,14 @@
 //! The shapes of obstacles.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use nalgebra::Isometry3;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{self, Deserializer, IntoDeserializer, SeqAccess, Visitor};
 
 use crate::State;
+use crate::forms::deserialize_by_form;
 use crate::numbers::{Finite, NonNegative, Numbers, Positive};
 use crate::pose::keys_with_pose;
 use crate::schema::describe;
@@ -121,37 +119,12 @@ deserialize_as_table!(MeshSpec);
 
 struct Scale([f64; 3]);
 
-impl<'de> Deserialize<'de> for Scale {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self([1.0; 3]))
-    }
-}
+deserialize_by_form!(Scale, "a number, or a list of 3", {
+    number(factor) => Finite::deserialize(factor).map(|factor| Scale([factor.into(); 3])),
+    list(factors) => Numbers::<3>::deserialize(factors).map(|factors| Scale(factors.0)),
+});
 
 describe!([] Scale, |generator| { "anyOf": [{ "type": "number" }, generator.subschema_for::<Numbers<3>>()] });
-
-impl<'de> Visitor<'de> for Scale {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a number, or a list of 3")
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Self, E> {
-        Finite::deserialize(value.into_deserializer()).map(|factor| Self([factor.into(); 3]))
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self, A::Error> {
-        Numbers::<3>::deserialize(SeqAccessDeserializer::new(list)).map(|factors| Self(factors.0))
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct CloudKeys {

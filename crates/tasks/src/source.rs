@@ -1,15 +1,12 @@
 //! Parts of a task that are written in place or kept in a file of their own.
 
-use std::fmt;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{
-    self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor,
-};
+use serde::de::{self, DeserializeOwned, Unexpected};
 
+use crate::forms::{ByForm, deserialize_by_form};
 use crate::schema::describe;
 
 /// A robot or a scene.
@@ -46,34 +43,11 @@ pub(crate) fn anchor_source<T: Part>(source: &mut Source<T>, file: &Path) {
 
 describe!([T: JsonSchema] Source<T>, |generator| { "anyOf": [{ "type": "string" }, generator.subschema_for::<T>()] });
 
-impl<'de, T: Part> Deserialize<'de> for Source<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(SourceVisitor(PhantomData))
-    }
-}
-
-struct SourceVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Part> Visitor<'de> for SourceVisitor<T> {
-    type Value = Source<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "a file name, or {}", T::EXPECTED)
-    }
-
-    fn visit_str<E: de::Error>(self, path: &str) -> Result<Self::Value, E> {
-        if path.is_empty() {
-            Err(E::invalid_value(Unexpected::Str(path), &self))
-        } else {
-            Ok(Source::File(path.into()))
-        }
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Source::Inline)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(SeqAccessDeserializer::new(list)).map(Source::Inline)
-    }
-}
+deserialize_by_form!(Source<T: Part>, format_args!("a file name, or {}", T::EXPECTED), {
+    text(path) => match path {
+        "" => Err(de::Error::invalid_value(Unexpected::Str(path), &ByForm::<Source<T>>(PhantomData))),
+        _ => Ok(Source::File(path.into())),
+    },
+    table(part) => T::deserialize(part).map(Source::Inline),
+    list(parts) => T::deserialize(parts).map(Source::Inline),
+});

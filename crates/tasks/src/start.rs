@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
+use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::numbers::{Finite, NonNegative};
 use crate::schema::describe;
-use crate::state::StateVisitor;
 use crate::{ByJoint, State, unknown_name};
 
 /// `start = { trajectory, at }`.
@@ -47,16 +47,15 @@ impl<'de> Visitor<'de> for StartVisitor {
     type Value = Start;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        StateVisitor.expecting(formatter)?;
-        formatter.write_str("; or a table with `trajectory` and `at`")
+        write!(formatter, "{}; or a table with `trajectory` and `at`", State::EXPECTED)
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<Start, E> {
-        StateVisitor.visit_str(name).map(Start::At)
+        Ok(Start::At(State::Named(name.into())))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Start, A::Error> {
-        StateVisitor.visit_seq(list).map(Start::At)
+        State::deserialize(SeqAccessDeserializer::new(list)).map(Start::At)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Start, A::Error> {

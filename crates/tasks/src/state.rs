@@ -1,12 +1,11 @@
 //! A position of the whole robot.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use crate::ByJoint;
+use crate::forms::deserialize_by_form;
 use crate::numbers::Finite;
 use crate::schema::describe;
 
@@ -21,37 +20,20 @@ pub enum State {
     Partial(BTreeMap<String, f64>),
 }
 
-impl<'de> Deserialize<'de> for State {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(StateVisitor)
-    }
+impl State {
+    pub(crate) const EXPECTED: &str =
+        "a list of numbers, a table of them by joint name, or the name of an SRDF state";
 }
+
+deserialize_by_form!(State, State::EXPECTED, {
+    text(name) => Ok(State::Named(name.into())),
+    list(list) => values(list),
+    table(table) => values(table),
+});
 
 describe!([] State, |generator| {
     "anyOf": [generator.subschema_for::<ByJoint<Finite>>(), { "type": "string" }]
 });
-
-pub(crate) struct StateVisitor;
-
-impl<'de> Visitor<'de> for StateVisitor {
-    type Value = State;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list of numbers, a table of them by joint name, or the name of an SRDF state")
-    }
-
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<State, E> {
-        Ok(State::Named(name.into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<State, A::Error> {
-        values(SeqAccessDeserializer::new(list))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<State, A::Error> {
-        values(MapAccessDeserializer::new(map))
-    }
-}
 
 fn values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<State, D::Error> {
     ByJoint::<Finite>::deserialize(deserializer).map(|values| State::Values(values.into_plain()))

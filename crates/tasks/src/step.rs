@@ -1,12 +1,11 @@
 //! The steps of a program.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::{self, Deserializer, MapAccess, Visitor};
 
+use crate::forms::deserialize_by_form;
 use crate::goal::Goals;
 use crate::joints::Named;
 use crate::numbers::{Finite, NonNegative};
@@ -142,26 +141,7 @@ deserialize_as_table!(Attachment);
 
 describe!([] AttachSpec, |generator| { "anyOf": [{ "type": "string" }, generator.subschema_for::<Attachment>()] });
 
-impl<'de> Deserialize<'de> for AttachSpec {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_string(AttachVisitor)
-    }
-}
-
-struct AttachVisitor;
-
-impl<'de> Visitor<'de> for AttachVisitor {
-    type Value = AttachSpec;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(Attachment::EXPECTED)
-    }
-
-    fn visit_str<E: de::Error>(self, object: &str) -> Result<AttachSpec, E> {
-        Ok(AttachSpec { object: object.into(), link: None })
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<AttachSpec, A::Error> {
-        Attachment::from_map(map).map(|table| table.0)
-    }
-}
+deserialize_by_form!(AttachSpec by deserialize_string, Attachment::EXPECTED, {
+    text(object) => Ok(AttachSpec { object: object.into(), link: None }),
+    table(table) => Attachment::deserialize(table).map(|table| table.0),
+});

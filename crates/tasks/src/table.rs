@@ -107,6 +107,18 @@ pub(crate) fn at_most_one<T, const N: usize>(choices: [(&str, Option<T>); N]) ->
     }
 }
 
+/// The value of a `key` that lists pairs of names. An array would let TOML drop a third in silence.
+pub(crate) fn pairs<P: From<[String; 2]>>(
+    key: &str,
+    lists: Option<Vec<Vec<String>>>,
+) -> Result<Vec<P>, String> {
+    let pair = |names: Vec<String>| match <[String; 2]>::try_from(names) {
+        Ok(pair) => Ok(pair.into()),
+        Err(names) => Err(format!("`{key}` has {names:?}, which is not two names")),
+    };
+    lists.into_iter().flatten().map(pair).collect()
+}
+
 /// Refuses a name that comes twice.
 pub(crate) fn distinct<'a>(kind: &str, names: impl IntoIterator<Item = &'a String>) -> Result<(), String> {
     let mut seen = BTreeSet::new();

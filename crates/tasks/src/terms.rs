@@ -59,7 +59,7 @@ macro_rules! keys_with_terms {
             fn take_terms(&mut self) -> Result<$crate::TermsSpec, String> {
                 Ok($crate::TermsSpec {
                     retreat: self.retreat.take().map(|line| line.0.into()),
-                    touch: $crate::terms::pairs(self.touch.take())?,
+                    touch: $crate::table::pairs("touch", self.touch.take())?,
                     keep: self.keep,
                     tool_speed: self.tool_speed.map(f64::from),
                     speed_scale: self.speed_scale.map(f64::from),
@@ -70,13 +70,6 @@ macro_rules! keys_with_terms {
     };
 }
 pub(crate) use keys_with_terms;
-
-pub(crate) fn pairs(touch: Option<Vec<Vec<String>>>) -> Result<Vec<[String; 2]>, String> {
-    let pair = |names: Vec<String>| {
-        names.try_into().map_err(|names| format!("`touch` has {names:?}, which is not two names"))
-    };
-    touch.into_iter().flatten().map(pair).collect()
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct KeepKeys {

@@ -106,7 +106,7 @@ fn bad_robots_scenes_and_settings_are_refused() {
         ("robot = { model = 'a', joints = ['j'], group = 'g' }", "not both"),
         ("robot = { model = 'a', joints = ['j', 'j'] }", "joint `j` is named twice"),
         ("robot = { model = 'a', joints = ['j'], locked.j = 0 }", "both `joints` and `locked`"),
-        ("robot = { model = 'a', ignore_pairs = [['a', 'b', 'c']] }", "not two links"),
+        ("robot = { model = 'a', ignore_pairs = [['a', 'b', 'c']] }", "not two names"),
         (
             "robot = { model = 'a', margin = -1 }",
             "robot.margin: expected a finite number that is not negative",

@@ -15,6 +15,9 @@ use crate::source::{Part, anchor};
 use crate::table::{Table, at_most_one, deserialize_as_table, distinct};
 use crate::{CloudSpec, Error, MeshSpec, ShapeSpec};
 
+/// These mark a MoveIt planning scene.
+const MOVEIT_KEYS: [&str; 3] = ["world", "robot_state", "robot_model_name"];
+
 /// The `scene` table, or a scene file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SceneSpec {
@@ -69,7 +72,7 @@ impl SceneSpec {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut scene = Document::read(path, false, |document| {
-            if Self::RESERVED.iter().any(|key| document.has_key(key)) {
+            if MOVEIT_KEYS.iter().any(|key| document.has_key(key)) {
                 document.get().and_then(|message| moveit::scene(message).map_err(|why| document.error(why)))
             } else {
                 document.get()
@@ -89,8 +92,11 @@ pub(crate) struct SceneKeys {
 impl Table for SceneSpec {
     type Keys = SceneKeys;
     const EXPECTED: &str = "a table with `objects`";
-    /// These mark a MoveIt planning scene, which is read only from a file of its own.
-    const RESERVED: &[&str] = &["world", "robot_state", "robot_model_name"];
+
+    fn misplaced(key: &str) -> Option<String> {
+        let advice = "put that in a file of its own, and give the file's name as `scene`";
+        MOVEIT_KEYS.contains(&key).then(|| format!("`{key}` is part of a MoveIt planning scene; {advice}"))
+    }
 
     fn from_keys(keys: SceneKeys) -> Result<Self, String> {
         let objects = keys.objects.unwrap_or_default();

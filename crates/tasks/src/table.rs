@@ -1,5 +1,5 @@
 //! Strict reading of a table. Serde's derived readers would take a list for a table, and cannot
-//! suggest a key or tell a misspelt key from one that this version lacks.
+//! suggest a key.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -17,14 +17,16 @@ pub(crate) trait Table: Sized {
     type Keys: DeserializeOwned;
     /// Completes "expected ...".
     const EXPECTED: &str;
-    /// Keys that are set aside for features that this version lacks.
-    const RESERVED: &[&str] = &[];
+    /// Why a key that is not among [`Self::Keys`] is wrong here, if it is no misspelling.
+    fn misplaced(_key: &str) -> Option<String> {
+        None
+    }
 
     /// Applies the rules that tie keys together.
     fn from_keys(keys: Self::Keys) -> Result<Self, String>;
 
     fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
-        let keys = Self::Keys::deserialize(Checked { inner: map, known: &[], reserved: Self::RESERVED })?;
+        let keys = Self::Keys::deserialize(Checked { inner: map, known: &[], misplaced: Self::misplaced })?;
         Self::from_keys(keys).map_err(de::Error::custom)
     }
 }
@@ -93,11 +95,6 @@ impl<'de, T: Table> Visitor<'de> for TableVisitor<T> {
     }
 }
 
-/// The message for a part of the format that this version lacks.
-pub(crate) fn unsupported(what: impl fmt::Display) -> String {
-    format!("{what} is not supported by this version")
-}
-
 /// The value of whichever of several exclusive keys is given.
 pub(crate) fn at_most_one<T, const N: usize>(choices: [(&str, Option<T>); N]) -> Result<Option<T>, String> {
     let mut given = choices.into_iter().filter_map(|(key, value)| Some((key, value?)));
@@ -132,7 +129,7 @@ pub(crate) fn distinct<'a>(kind: &str, names: impl IntoIterator<Item = &'a Strin
 struct Checked<T> {
     inner: T,
     known: &'static [&'static str],
-    reserved: &'static [&'static str],
+    misplaced: fn(&str) -> Option<String>,
 }
 
 impl<'de, A: MapAccess<'de>> Deserializer<'de> for Checked<A> {
@@ -161,7 +158,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Checked<A> {
     type Error = A::Error;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {
-        self.inner.next_key_seed(Checked { inner: seed, known: self.known, reserved: self.reserved })
+        self.inner.next_key_seed(Checked { inner: seed, known: self.known, misplaced: self.misplaced })
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
@@ -187,10 +184,8 @@ impl<'de, K: DeserializeSeed<'de>> Visitor<'de> for Checked<K> {
     fn visit_str<E: de::Error>(self, key: &str) -> Result<K::Value, E> {
         if self.known.contains(&key) {
             self.inner.deserialize(StrDeserializer::new(key))
-        } else if self.reserved.contains(&key) {
-            Err(E::custom(unsupported(format_args!("`{key}`"))))
         } else {
-            Err(E::custom(unknown_name("key", key, self.known)))
+            Err(E::custom((self.misplaced)(key).unwrap_or_else(|| unknown_name("key", key, self.known))))
         }
     }
 }

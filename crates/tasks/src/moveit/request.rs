@@ -11,7 +11,7 @@ use super::state::{RobotState, StateMessage};
 use crate::format::Document;
 use crate::numbers::{Finite, NonNegative};
 use crate::source::Part;
-use crate::table::{distinct, unsupported};
+use crate::table::distinct;
 use crate::{Error, PoseGoalSpec, ReachSpec, SceneSpec, ShapeSpec, State};
 
 /// A start this slow, in radians or metres a second, is the noise of a robot at rest.
@@ -94,7 +94,7 @@ impl Request {
             ("a `start_state` with a velocity", is_moving),
         ];
         if let Some((what, _)) = lacking.into_iter().find(|&(_, is_given)| is_given) {
-            return Err(unsupported(what));
+            return Err(format!("{what} is not supported"));
         }
         let factors = [self.max_velocity_scaling_factor, self.max_acceleration_scaling_factor].map(f64::from);
         if let Some(factor) = factors.into_iter().find(|&factor| factor > 1.0) {

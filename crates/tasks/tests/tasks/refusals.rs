@@ -39,9 +39,8 @@ fn unknown_keys_suggest_known_ones() {
 }
 
 #[test]
-fn missing_features_are_never_ignored() {
-    let lines = ["scene.world = {}"];
-    assert_refused(&lines.map(|line| (line, "is not supported by this version")));
+fn a_moveit_scene_within_a_task_is_sent_to_its_own_file() {
+    assert_refused(&[("scene.world = {}", "MoveIt planning scene; put that in a file of its own")]);
 }
 
 #[test]

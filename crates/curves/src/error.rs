@@ -22,6 +22,8 @@ pub enum Error {
     RepeatedKnot { knot: f64, most: usize, found: usize },
     #[error("time cannot be scaled by {0}: the knots must stay finite, distinct and in order")]
     TimeScale(f64),
+    #[error("the limits are too low to stop this motion in any finite time")]
+    CannotStop,
     #[error("the samples do not determine control point {0}: use fewer knots, or more samples near it")]
     Underdetermined(usize),
 }

@@ -100,7 +100,9 @@ pub fn brake(state: [&[f64]; 3], limits: RateLimits, haste: &[f64]) -> Result<BS
         velocity: velocity[index],
         acceleration: acceleration[index],
         most_acceleration: limits.acceleration[index] * USED_SHARE,
-        most_jerk: limits.jerk[index].min(limits.acceleration[index] / SHORTEST_RAMP) * USED_SHARE,
+        // An infinite jerk would leave the grid no step.
+        most_jerk: limits.jerk[index].min(limits.acceleration[index] / SHORTEST_RAMP).min(f64::MAX)
+            * USED_SHARE,
     };
     let axes: Vec<_> = (0..position.len()).map(axis).collect();
     let step = axes.iter().map(|axis| axis.most_acceleration / axis.most_jerk).fold(f64::MAX, f64::min) / 2.0;
@@ -112,9 +114,9 @@ pub fn brake(state: [&[f64]; 3], limits: RateLimits, haste: &[f64]) -> Result<BS
         let times = grid(*duration, step);
         axes.iter().all(|axis| axis.can_stop(&times))
     };
-    let mut doubled =
-        std::iter::successors(Some(least), |duration| Some(duration * 2.0)).take(MOST_DOUBLINGS);
-    let mut duration = doubled.find(suffices).ok_or(Error::TimeScale(f64::INFINITY))?;
+    let doubled = std::iter::successors(Some(least), |duration| Some(duration * 2.0)).take(MOST_DOUBLINGS);
+    let mut duration =
+        doubled.take_while(|duration| duration.is_finite()).find(suffices).ok_or(Error::CannotStop)?;
     for cut in (2..=HALVINGS).map(|halvings| duration / f64::from(1 << halvings)).collect::<Vec<_>>() {
         duration = Some(duration - cut).filter(suffices).unwrap_or(duration);
     }

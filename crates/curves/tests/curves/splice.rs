@@ -53,6 +53,17 @@ fn a_brake_from_a_cruise_is_nearly_the_quickest() {
     assert!((least..1.04 * least).contains(&seconds), "{seconds} against {least}");
 }
 
+#[test]
+fn a_brake_under_extreme_limits_stops_or_is_refused() {
+    let stop = |speed: f64, most: f64| {
+        let limits = RateLimits { velocity: &[f64::INFINITY], acceleration: &[most], jerk: &[f64::INFINITY] };
+        brake([&[0.0], &[speed], &[0.0]], limits, &[0.0])
+    };
+    let spline = stop(2.0, 1e307).unwrap();
+    assert!(spline.duration() < 0.01 && spline.evaluate(spline.duration(), 1) == [0.0]);
+    assert!(stop(1e308, 1e-3).is_err());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
 

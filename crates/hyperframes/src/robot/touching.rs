@@ -88,7 +88,12 @@ impl RobotModel {
         std::iter::repeat_with(move || {
             let range =
                 |joint| self.basis.ranges.get(joint).copied().unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+            // Farther out, a range's width could overflow, and links that are nowhere would seem to touch.
+            let usable = |end: f64| {
+                if end.is_finite() { end.min(self.largest_value).max(-self.largest_value) } else { end }
+            };
             let sample = |(low, high): (f64, f64)| {
+                let (low, high) = (usable(low), usable(high));
                 let low = if low.is_finite() { low } else { high.min(TAU / 2.0) - TAU };
                 low + random.random::<f64>() * if high.is_finite() { high - low } else { TAU }
             };

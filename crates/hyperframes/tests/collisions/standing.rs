@@ -116,6 +116,19 @@ fn only_a_joints_own_links_are_exempt_among_neighbours() {
 }
 
 #[test]
+fn a_vast_range_leaves_no_pair_out() {
+    let joints = [
+        ["pillar", "base", "fixed", "0.7 0 0", "0 0 1", ""],
+        ["cart", "base", "prismatic", "0 0 0", "1 0 0", ""],
+    ];
+    let links = ["pillar", "cart"].map(|name| link(name, ball(0.1), at(0.0, 0.0, 0.0))).to_vec();
+    let robot =
+        RobotModel::new(tree(&joints, Isometry3::identity()), links, &[], MARGINS, &[(f64::MIN, f64::MAX)])
+            .unwrap();
+    assert_eq!(robot.checked_pairs().collect::<Vec<_>>(), [("cart", "pillar")]);
+}
+
+#[test]
 fn two_robots_always_touch_only_if_one_carries_the_other() {
     for (footing, left_out) in [("base", 0), ("a", 1)] {
         let joints = [

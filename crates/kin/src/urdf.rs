@@ -215,7 +215,7 @@ impl Reader {
         let (lower, upper) = (limit.number("lower")?, limit.number("upper")?);
         let farthest = lower.into_iter().chain(upper).map(f64::abs).fold(0.0, f64::max);
         if kind == JointKind::Revolute && farthest > PLAUSIBLE_ANGLE {
-            self.warnings.push(limit.remark(format_args!("{farthest} is read as radians, not degrees")));
+            self.warnings.push(limit.remark(format_args!("{farthest:?} is read as radians, not degrees")));
         }
         if self.ends_default_to_zero && lower.is_some() != upper.is_some() {
             self.warnings.push(limit.remark("gives one end of the range, so the other is 0"));

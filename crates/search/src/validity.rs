@@ -1,6 +1,6 @@
 //! What a search asks about states.
 
-use lanes::{Block, LANES};
+use lanes::Block;
 
 /// How much of the verdict on a set of lanes is wanted. Asking for less is quicker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,12 +18,12 @@ pub trait Validity {
     /// The states to be judged: a block for each coordinate, a state in each lane.
     fn states(&mut self) -> &mut [Block];
 
-    /// Which of the first `count` lanes are free. Free lanes that are not `wanted` may be left out.
-    fn free(&mut self, count: usize, wanted: Wanted) -> u32;
-
     /// The lanes whose states are free.
-    fn each_free(&mut self) -> u32 {
-        self.free(LANES, Wanted::Each)
+    fn each_free(&mut self) -> u32;
+
+    /// Which of the first `count` lanes are free. Free lanes that are not `wanted` may be left out, to save time.
+    fn free(&mut self, count: usize, _wanted: Wanted) -> u32 {
+        self.each_free() & ((1 << count) - 1)
     }
 
     /// How many of the first `count` lanes are free before one that is not.

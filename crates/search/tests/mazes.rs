@@ -1,9 +1,9 @@
 //! Search and shortening in the plane, where the answers are known.
 
-use lanes::Block;
+use lanes::{Block, LANES};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use search::{Connect, Nearby, Path, Roadmap, Space, Validity, Wanted, shorten, weighted_distance};
+use search::{Connect, Nearby, Path, Roadmap, Space, Validity, shorten, weighted_distance};
 
 /// A wall at x = 0, with a door of this half width at y = 0.8.
 struct Wall {
@@ -22,8 +22,8 @@ impl Validity for Wall {
         &mut self.states
     }
 
-    fn free(&mut self, count: usize, _: Wanted) -> u32 {
-        (0..count)
+    fn each_free(&mut self) -> u32 {
+        (0..LANES)
             .map(|lane| u32::from(self.is_free(self.states[0][lane], self.states[1][lane])) << lane)
             .sum()
     }

@@ -1,6 +1,6 @@
 //! One limb, as a search sees it.
 
-use lanes::{Block, Lanes, Pose, Real, Vec3, dispatch};
+use lanes::{Block, LANES, Lanes, Pose, Real, Vec3, dispatch};
 use search::{Validity, Wanted};
 
 use super::WorldBox;
@@ -60,6 +60,10 @@ impl<'a, 'cell> LimbSpace<'a, 'cell> {
 impl Validity for LimbSpace<'_, '_> {
     fn states(&mut self) -> &mut [Block] {
         &mut self.states
+    }
+
+    fn each_free(&mut self) -> u32 {
+        self.free(LANES, Wanted::Each)
     }
 
     fn free(&mut self, count: usize, wanted: Wanted) -> u32 {

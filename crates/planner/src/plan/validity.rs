@@ -67,6 +67,10 @@ impl Validity for FreeSpace<'_, '_> {
         self.checker.joints_mut()
     }
 
+    fn each_free(&mut self) -> u32 {
+        self.free(LANES, Wanted::Each)
+    }
+
     fn free(&mut self, count: usize, wanted: Wanted) -> u32 {
         let mut lanes = (1 << count) - 1;
         if let Some((chord, tool, placed)) = &mut self.cone {

@@ -1,7 +1,6 @@
 //! Model-based diffusion, with a multiplier for constraints.
 
-use argmin::core::{Problem, Solver};
-use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop, held};
+use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop};
 
 use crate::sampling::Sampler;
 
@@ -88,6 +87,8 @@ pub struct Diffusion {
     violation: f64,
 }
 
+problem::argmin_solver!(Diffusion, "Model-based diffusion", Objective, f64);
+
 impl Diffusion {
     /// A solver with these settings, which are checked when it runs.
     pub fn new(settings: DiffusionSettings) -> Self {
@@ -108,31 +109,25 @@ impl Diffusion {
     pub fn violation(&self) -> f64 {
         self.violation
     }
-}
 
-impl<P: Objective> Solver<P, Iterate> for Diffusion {
-    fn name(&self) -> &str {
-        "Model-based diffusion"
-    }
-
-    fn init(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> crate::Advanced {
-        let (problem, settings) = (held(problem)?, self.settings);
+    fn begin(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<(), Error> {
+        let settings = self.settings;
         settings.check()?;
         Bounds::admit(problem.bounds(), problem.dimension(), &mut state.x)?;
         self.sampler.reset(&state.x, settings.samples[0].max(settings.samples[1]), settings.seed)?;
         let (mut cost, mut violation) = ([0.0], [0.0]);
         problem.costs_and_violations(&state.x, &mut cost, &mut violation);
         if !(cost[0] + violation[0]).is_finite() {
-            return Err(Error::UndefinedAtStart.into());
+            return Err(Error::UndefinedAtStart);
         }
         (state.outcome.cost, state.outcome.evaluations) = (cost[0], 1);
         (self.step, self.multiplier, self.violation) = (0, settings.multiplier, violation[0].max(0.0));
         self.log_signal = (0..settings.steps).map(|step| (-settings.at(step, settings.beta)).ln_1p()).sum();
-        Ok((state, None))
+        Ok(())
     }
 
-    fn next_iter(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> crate::Advanced {
-        let (problem, settings, step) = (held(problem)?, self.settings, self.step);
+    fn advance(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<Option<Stop>, Error> {
+        let (settings, step) = (self.settings, self.step);
         let count = settings.at(step, settings.samples.map(|count| count as f64)).round() as usize;
         problem.centre_noise(self.sampler.mean());
         self.sampler.resize(count);
@@ -159,9 +154,7 @@ impl<P: Objective> Solver<P, Iterate> for Diffusion {
         }
         self.log_signal -= (-settings.at(step, settings.beta)).ln_1p();
         self.step += 1;
-        if self.step == settings.steps {
-            state.finish(if self.violation > 0.0 { Stop::Infeasible } else { Stop::Progress });
-        }
-        Ok((state, None))
+        let stop = if self.violation > 0.0 { Stop::Infeasible } else { Stop::Progress };
+        Ok((self.step == settings.steps).then_some(stop))
     }
 }

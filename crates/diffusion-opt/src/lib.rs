@@ -7,5 +7,3 @@ mod sampling;
 pub use diffusion::{Diffusion, DiffusionSettings};
 pub use mppi::{Mppi, MppiSettings};
 pub use problem::{self, Error, Outcome, Stop};
-
-type Advanced = Result<(problem::Iterate, Option<argmin::core::KV>), argmin::core::Error>;

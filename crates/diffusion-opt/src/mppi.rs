@@ -1,9 +1,7 @@
 //! Model predictive path integral control, as an optimizer.
 
-use argmin::core::{KV, Problem, Solver};
-use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop, held};
+use problem::{Error, Iterate, Objective, Stop};
 
-use crate::Advanced;
 use crate::sampling::Sampler;
 
 /// The choices of [`Mppi`].
@@ -45,7 +43,7 @@ impl MppiSettings {
         Error::check_positive("noise", noise)?;
         Error::check_setting("noise_decay", decay, "above 0 and at most 1", decay > 0.0 && decay <= 1.0)?;
         Error::check_positive("temperature", temperature)?;
-        Error::check_setting("cost_threshold", cost_threshold, "a number", !cost_threshold.is_nan())
+        Error::check_threshold(cost_threshold)
     }
 }
 
@@ -62,62 +60,30 @@ pub struct Mppi {
     noise: f64,
 }
 
+problem::solver!(Mppi, "MPPI", MppiSettings, Objective, f64);
+
 impl Mppi {
-    /// A solver with these settings, which are checked when it runs.
-    pub fn new(settings: MppiSettings) -> Self {
-        Self { settings, ..Self::default() }
-    }
-
-    /// Runs from `x`, moved inside the bounds, and leaves the best sample there.
-    pub fn minimize<P: Objective + ?Sized>(
-        &mut self,
-        problem: &mut P,
-        x: &mut [f64],
-        max_iterations: u64,
-    ) -> Result<Outcome, Error> {
-        problem::minimize(self, problem, x, max_iterations)
-    }
-
-    fn conclude(&self, mut state: Iterate) -> (Iterate, Option<KV>) {
+    fn begin(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<(), Error> {
+        self.settings.check()?;
+        state.cost_start(problem)?;
+        self.sampler.reset(&state.x, self.settings.samples, self.settings.seed)?;
+        self.noise = self.settings.noise;
         if state.outcome.cost <= self.settings.cost_threshold {
             state.finish(Stop::Target);
         }
-        (state, None)
-    }
-}
-
-impl<P: Objective> Solver<P, Iterate> for Mppi {
-    fn name(&self) -> &str {
-        "MPPI"
+        Ok(())
     }
 
-    fn init(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> Advanced {
-        let problem = held(problem)?;
-        self.settings.check()?;
-        Bounds::admit(problem.bounds(), problem.dimension(), &mut state.x)?;
-        self.sampler.reset(&state.x, self.settings.samples, self.settings.seed)?;
-        self.noise = self.settings.noise;
-        (state.outcome.cost, state.outcome.evaluations) = (problem.cost(&state.x), 1);
-        if !state.outcome.cost.is_finite() {
-            return Err(Error::UndefinedAtStart.into());
-        }
-        Ok(self.conclude(state))
-    }
-
-    fn next_iter(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> Advanced {
-        let problem = held(problem)?;
+    fn advance(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<Option<Stop>, Error> {
         problem.centre_noise(self.sampler.mean());
         let (points, costs) = self.sampler.scatter(problem, self.noise);
         problem.costs(points, costs);
         state.outcome.evaluations += self.settings.samples as u64;
-        if let Some((point, cost)) = self.sampler.best()
-            && cost < state.outcome.cost
-        {
-            state.x.copy_from_slice(point);
-            state.outcome.cost = cost;
+        if let Some((point, cost)) = self.sampler.best() {
+            state.offer(point, cost);
         }
         self.sampler.recentre(self.settings.temperature * self.sampler.mean_excess());
         self.noise *= self.settings.noise_decay;
-        Ok(self.conclude(state))
+        Ok((state.outcome.cost <= self.settings.cost_threshold).then_some(Stop::Target))
     }
 }

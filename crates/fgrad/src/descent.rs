@@ -1,7 +1,6 @@
 //! Steepest descent, where a metric says what is steep.
 
-use argmin::core::{KV, Problem, Solver};
-use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop, held};
+use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop};
 
 /// The share of the promised fall that a searched step must bring.
 const SUFFICIENT_FALL: f64 = 1e-4;
@@ -59,12 +58,7 @@ impl DescentSettings {
         }?;
         Error::check_setting("max_change", self.max_change, "positive", self.max_change > 0.0)?;
         Error::check_positive("max_trials", self.max_trials.into())?;
-        Error::check_setting(
-            "cost_threshold",
-            self.cost_threshold,
-            "a number",
-            !self.cost_threshold.is_nan(),
-        )?;
+        Error::check_threshold(self.cost_threshold)?;
         Error::check_tolerance("gradient_tolerance", self.gradient_tolerance)?;
         Error::check_tolerance("progress_tolerance", self.progress_tolerance)
     }
@@ -91,22 +85,24 @@ pub struct Descent {
     was_slow: bool,
 }
 
-type Advanced = Result<(Iterate, Option<KV>), argmin::core::Error>;
+problem::solver!(Descent, "Functional gradient descent", DescentSettings, Objective, f64);
 
 impl Descent {
-    /// A solver with these settings, which are checked when it runs.
-    pub fn new(settings: DescentSettings) -> Self {
-        Self { settings, ..Self::default() }
-    }
-
-    /// Runs from `x`, moved inside the bounds, and leaves the best point there.
-    pub fn minimize<P: Objective + ?Sized>(
-        &mut self,
-        problem: &mut P,
-        x: &mut [f64],
-        max_iterations: u64,
-    ) -> Result<Outcome, Error> {
-        problem::minimize(self, problem, x, max_iterations)
+    fn begin(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<(), Error> {
+        self.settings.check()?;
+        Bounds::admit(problem.bounds(), problem.dimension(), &mut state.x)?;
+        self.point.clone_from(&state.x);
+        self.gradient.resize(state.x.len(), 0.0);
+        self.trial_gradient.resize(state.x.len(), 0.0);
+        (self.next_step, self.was_slow) = (1.0, false);
+        (state.outcome.cost, state.outcome.evaluations) = (problem.evaluate(&state.x, &mut self.gradient), 1);
+        if !is_defined(state.outcome.cost, &self.gradient) {
+            return Err(Error::UndefinedAtStart);
+        }
+        if state.outcome.cost <= self.settings.cost_threshold {
+            state.finish(Stop::Target);
+        }
+        Ok(())
     }
 
     /// Zeroes the direction where a bound holds the gradient back.
@@ -151,14 +147,14 @@ impl Descent {
         None
     }
 
-    fn advance(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Option<Stop> {
+    fn advance(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<Option<Stop>, Error> {
         self.direction.clone_from(&self.gradient);
         self.hold(problem.bounds());
         problem.precondition(&mut self.direction);
         self.hold(problem.bounds());
         let steepness: f64 = self.direction.iter().zip(&self.gradient).map(|(a, b)| a * b).sum();
         if steepness <= self.settings.gradient_tolerance.powi(2) {
-            return Some(Stop::Gradient);
+            return Ok(Some(Stop::Gradient));
         }
         let widest = self.direction.iter().fold(0.0, |widest: f64, way| widest.max(way.abs()));
         let (allowed, before) = (self.settings.max_change / widest, state.outcome.cost);
@@ -171,55 +167,21 @@ impl Descent {
                 self.search(problem, first.min(longest).min(allowed), &mut state.outcome)
             }
         };
-        let Some(cost) = cost.filter(|cost| !cost.is_nan()) else { return Some(Stop::Stalled) };
+        let Some(cost) = cost.filter(|cost| !cost.is_nan()) else { return Ok(Some(Stop::Stalled)) };
         std::mem::swap(&mut self.point, &mut self.trial);
         std::mem::swap(&mut self.gradient, &mut self.trial_gradient);
-        if cost < before {
-            state.x.copy_from_slice(&self.point);
-            state.outcome.cost = cost;
-        }
+        state.offer(&self.point, cost);
         let is_slow = matches!(self.settings.step, Step::Searched { .. })
             && before - cost <= self.settings.progress_tolerance * before.abs();
         let was_slow = std::mem::replace(&mut self.was_slow, is_slow);
-        if cost <= self.settings.cost_threshold {
+        Ok(if cost <= self.settings.cost_threshold {
             Some(Stop::Target)
         } else {
             (is_slow && was_slow).then_some(Stop::Progress)
-        }
+        })
     }
 }
 
 fn is_defined(cost: f64, gradient: &[f64]) -> bool {
     cost.is_finite() && gradient.iter().all(|slope| slope.is_finite())
-}
-
-impl<P: Objective> Solver<P, Iterate> for Descent {
-    fn name(&self) -> &str {
-        "Functional gradient descent"
-    }
-
-    fn init(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> Advanced {
-        let problem = held(problem)?;
-        self.settings.check()?;
-        Bounds::admit(problem.bounds(), problem.dimension(), &mut state.x)?;
-        self.point.clone_from(&state.x);
-        self.gradient.resize(state.x.len(), 0.0);
-        self.trial_gradient.resize(state.x.len(), 0.0);
-        (self.next_step, self.was_slow) = (1.0, false);
-        (state.outcome.cost, state.outcome.evaluations) = (problem.evaluate(&state.x, &mut self.gradient), 1);
-        if !is_defined(state.outcome.cost, &self.gradient) {
-            return Err(Error::UndefinedAtStart.into());
-        }
-        if state.outcome.cost <= self.settings.cost_threshold {
-            state.finish(Stop::Target);
-        }
-        Ok((state, None))
-    }
-
-    fn next_iter(&mut self, problem: &mut Problem<P>, mut state: Iterate) -> Advanced {
-        if let Some(stop) = self.advance(held(problem)?, &mut state) {
-            state.finish(stop);
-        }
-        Ok((state, None))
-    }
 }

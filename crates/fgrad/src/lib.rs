@@ -10,7 +10,7 @@ pub use metric::Metric;
 pub use problem::{self, Error, Outcome, Stop};
 
 /// The most points of a trajectory, and the most rows of weights. The matrices are dense.
-pub const MAX_POINTS: usize = 2048;
+const MAX_POINTS: usize = 2048;
 
 /// Refuses numbers that are not finite, or do not make whole rows of `width`. Returns the count of rows.
 fn count_rows(what: &'static str, values: &[f64], width: usize) -> Result<usize, Error> {

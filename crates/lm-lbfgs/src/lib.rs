@@ -4,7 +4,6 @@ mod elementwise;
 mod lbfgs;
 mod lm;
 mod lockstep;
-mod solver;
 #[cfg(feature = "sqp")]
 mod sqp;
 
@@ -14,3 +13,6 @@ pub use lockstep::{LockstepLbfgs, LockstepLbfgsSettings, LockstepLm, LockstepLmS
 pub use problem::{self, Error, Outcome, Stop};
 #[cfg(feature = "sqp")]
 pub use sqp::{Sqp, SqpSettings};
+
+/// The most bytes that a solver keeps in one matrix.
+const MAX_MATRIX_BYTES: usize = 1 << 29;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use argmin::core::{KV, Problem, Solver};
-use problem::{Bounds, Error, Iterate, MultiObjective, Outcome, Stop, held};
+use problem::{Advanced, Bounds, Error, Iterate, MultiObjective, Outcome, Stop, held};
 
 use crate::survival::Survival;
 use crate::variation::Breeder;
@@ -11,8 +11,6 @@ use crate::{Nsga2Settings, Population};
 
 /// The most variables and objectives in one generation.
 const MAX_NUMBERS: usize = 1 << 24;
-
-type Advanced = Result<(Iterate, Option<KV>), argmin::core::Error>;
 
 /// What a solve found.
 #[derive(Clone, Debug, PartialEq)]

@@ -72,6 +72,11 @@ impl Error {
         Self::check_setting(name, value, "positive and finite", value > 0.0 && value.is_finite())
     }
 
+    /// Refuses a `cost_threshold` that is NaN.
+    pub fn check_threshold(value: f64) -> Result<(), Self> {
+        Self::check_setting("cost_threshold", value, "a number", !value.is_nan())
+    }
+
     /// Refuses a tolerance that is negative or NaN.
     pub fn check_tolerance(name: &'static str, value: f64) -> Result<(), Self> {
         Self::check_setting(name, value, "zero or more", value >= 0.0)

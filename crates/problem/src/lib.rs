@@ -12,7 +12,7 @@
 //! | [`LockstepObjective`], [`LockstepLeastSquares`] | sixteen points at once, one in each lane |
 //!
 //! [`from_fn`] and [`from_argmin`] make an [`Objective`], and [`ToArgmin`] hands one to argmin's own
-//! solvers. Solvers share the state [`Iterate`], and [`minimize`] runs any of them.
+//! solvers. Solvers share the state [`Iterate`], and [`solver!`] writes their argmin interface.
 //!
 //! ```
 //! use problem::Objective;
@@ -33,9 +33,11 @@ mod lockstep;
 mod multi_objective;
 mod objective;
 mod run;
+mod solver;
 mod state;
 
 pub use adapters::{Function, ToArgmin, from_argmin, from_fn};
+pub use argmin;
 pub use bounds::Bounds;
 pub use constrained::{Constrained, Entry};
 pub use error::Error;
@@ -44,4 +46,5 @@ pub use lockstep::{LockstepLeastSquares, LockstepObjective};
 pub use multi_objective::MultiObjective;
 pub use objective::Objective;
 pub use run::{held, minimize, run};
+pub use solver::Advanced;
 pub use state::{Iterate, Outcome, Stop};

@@ -1,8 +1,8 @@
 //! Running a solver through argmin's executor, and keeping it for the next solve.
 
-use argmin::core::{Executor, KV, Problem, Solver, TerminationStatus};
+use argmin::core::{Executor, Problem, Solver, TerminationStatus};
 
-use crate::{Error, Iterate, Outcome};
+use crate::{Advanced, Error, Iterate, Outcome};
 
 /// Runs `solver` from `x`, and leaves the best point there. After an error, `x` is unchanged.
 pub fn minimize<P, T: Copy>(
@@ -43,8 +43,6 @@ pub fn held<P>(wrapper: &mut Problem<P>) -> Result<&mut P, Error> {
 
 /// The executor owns its solver, and would drop its buffers after an error.
 struct Borrowed<'a, S>(&'a mut S);
-
-type Advanced<T> = Result<(Iterate<T>, Option<KV>), argmin::core::Error>;
 
 impl<P, T, S: Solver<P, Iterate<T>>> Solver<P, Iterate<T>> for Borrowed<'_, S> {
     fn name(&self) -> &str {

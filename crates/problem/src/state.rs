@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use argmin::core::{Problem, State, TerminationReason, TerminationStatus};
 
+use crate::{Bounds, Error, Objective};
+
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -21,7 +23,7 @@ pub enum Stop {
     Stalled,
     /// The constraints are violated, and no small step violates them less.
     Infeasible,
-    /// The iterations are used up.
+    /// The iterations, or the evaluations, are used up.
     Budget,
     /// The executor's time ran out, or it was interrupted.
     Interrupted,
@@ -71,6 +73,25 @@ impl<T> Iterate<T> {
             Stop::Budget => TerminationReason::MaxItersReached,
             Stop::Interrupted => TerminationReason::Interrupt,
         });
+    }
+}
+
+impl Iterate {
+    /// For a solver that needs no gradient: checks the start, moves it inside the bounds, and finds its cost.
+    pub fn cost_start(&mut self, problem: &mut impl Objective) -> Result<(), Error> {
+        Bounds::admit(problem.bounds(), problem.dimension(), &mut self.x)?;
+        (self.outcome.cost, self.outcome.evaluations) = (problem.cost(&self.x), 1);
+        if self.outcome.cost.is_finite() { Ok(()) } else { Err(Error::UndefinedAtStart) }
+    }
+
+    /// Keeps a point if its cost is finite and the least so far, and says whether it did.
+    pub fn offer(&mut self, x: &[f64], cost: f64) -> bool {
+        let is_best = cost.is_finite() && cost < self.outcome.cost;
+        if is_best {
+            self.x.copy_from_slice(x);
+            self.outcome.cost = cost;
+        }
+        is_best
     }
 }
 

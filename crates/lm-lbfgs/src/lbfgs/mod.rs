@@ -9,7 +9,6 @@ mod walk;
 use lanes::dispatch;
 use problem::{Bounds, Error, Iterate, Objective, Outcome, Stop};
 
-use crate::solver::solver;
 use history::History;
 use line_search::{Batch, Found, Search, trial_is_defined};
 pub(crate) use line_search::{SUFFICIENT, shortening};
@@ -54,7 +53,7 @@ struct Scales {
     reach: f64,
 }
 
-solver!(Lbfgs, "Bounded L-BFGS", LbfgsSettings, Objective, f64);
+problem::solver!(Lbfgs, "Bounded L-BFGS", LbfgsSettings, Objective, f64);
 
 impl Lbfgs {
     fn begin(&mut self, problem: &mut impl Objective, state: &mut Iterate) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use problem::Error;
 
-use crate::solver::MAX_MATRIX_BYTES;
+use crate::MAX_MATRIX_BYTES;
 
 /// The limit on the history, the progress window and a line search's batch.
 const MAX_COUNT: usize = 1024;

@@ -6,7 +6,6 @@ mod step;
 
 use problem::{Bounds, Error, Iterate, LeastSquares, Stop};
 
-use crate::solver::solver;
 pub use model::Damping;
 use model::{Model, Sample, Shape};
 pub use step::LmStep;
@@ -52,7 +51,7 @@ pub struct Lm {
     length: f64,
 }
 
-solver!(Lm, "Levenberg-Marquardt", LmSettings, LeastSquares, f64);
+problem::solver!(Lm, "Levenberg-Marquardt", LmSettings, LeastSquares, f64);
 
 impl Lm {
     fn begin(&mut self, problem: &mut impl LeastSquares, state: &mut Iterate) -> Result<(), Error> {

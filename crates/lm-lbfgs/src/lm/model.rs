@@ -4,8 +4,8 @@ use lanes::Ordered;
 use problem::Error;
 
 use super::cholesky::solve_damped;
+use crate::MAX_MATRIX_BYTES;
 use crate::elementwise::{clip, dot, finite_or_zero, freedom, replace};
-use crate::solver::MAX_MATRIX_BYTES;
 
 /// The part of the predicted fall that a step must deliver.
 const LEAST_GAIN: f64 = 1e-4;

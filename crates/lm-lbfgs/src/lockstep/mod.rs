@@ -17,7 +17,7 @@ const ALL_LANES: u32 = (1 << LANES) - 1;
 /// The first call of `iterate` evaluates the seeds, so that the problem is inlined only once.
 macro_rules! lockstep_solver {
     ($solver:ident, $name:literal, $settings:ident, $problem:ident) => {
-        crate::solver::solver!($solver, $name, $settings, $problem, Block);
+        problem::solver!($solver, $name, $settings, $problem, Block);
 
         impl $solver {
             /// Each lane's cost, after a solve.

@@ -3,8 +3,8 @@
 use problem::{Constrained, Entry, Error};
 
 use super::point::{Point, check_entries};
+use crate::MAX_MATRIX_BYTES;
 use crate::elementwise::dot;
-use crate::solver::MAX_MATRIX_BYTES;
 
 /// Powell's damping keeps at least this part of the curvature along a step.
 const LEAST_KEPT: f64 = 0.2;

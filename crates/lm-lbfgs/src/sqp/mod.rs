@@ -6,8 +6,8 @@ mod subproblem;
 
 use problem::{Bounds, Constrained, Error, Iterate, Stop};
 
+use crate::MAX_MATRIX_BYTES;
 use crate::elementwise::dot;
-use crate::solver::{MAX_MATRIX_BYTES, solver};
 use curvature::Curvature;
 use point::Point;
 use subproblem::{Solution, Subproblem};
@@ -64,7 +64,7 @@ pub struct Sqp {
     penalty: f64,
 }
 
-solver!(Sqp, "Trust-region SQP", SqpSettings, Constrained, f64);
+problem::solver!(Sqp, "Trust-region SQP", SqpSettings, Constrained, f64);
 
 impl Sqp {
     /// The most by which the last solve's result breaks a constraint.

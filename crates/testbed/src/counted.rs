@@ -111,6 +111,20 @@ impl<P: Objective> Objective for Counted<P> {
         let inside = is_inside(self.problem.bounds(), x);
         self.spend(x, inside, |problem| problem.cost(x)).unwrap_or(f64::NAN)
     }
+    fn costs_and_violations(&mut self, points: &[f64], costs: &mut [f64], violations: &mut [f64]) {
+        let points = points.chunks_exact(self.dimension().max(1));
+        for ((x, cost), violation) in points.zip(costs.chunks_mut(1)).zip(violations.chunks_mut(1)) {
+            (cost[0], violation[0]) = (f64::NAN, 0.0);
+            self.spend(x, is_inside(self.problem.bounds(), x), |problem| {
+                problem.costs_and_violations(x, cost, violation);
+                // An infeasible point stays out of the history.
+                if violation[0] <= 0.0 { cost[0] } else { f64::NAN }
+            });
+        }
+    }
+    fn centre_noise(&mut self, mean: &[f64]) {
+        self.problem.centre_noise(mean);
+    }
     fn precondition(&mut self, vector: &mut [f64]) -> bool {
         self.problem.precondition(vector)
     }

@@ -39,3 +39,7 @@ pub fn cases() -> Vec<Case> {
 pub fn case(name: &str) -> Option<Case> {
     cases().into_iter().find(|case| case.name == name)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/add-an-optimizer.md")]
+struct Guide;

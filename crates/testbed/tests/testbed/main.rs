@@ -61,6 +61,33 @@ fn infeasible_points_can_be_kept_out_of_the_history() {
     assert_eq!(counted.history(), [Improvement { evaluations: 2, cost: -1.0 }]);
 }
 
+#[test]
+fn counting_hides_neither_violations_nor_the_centre_of_the_noise() {
+    struct Positive(f64);
+    impl Objective for Positive {
+        fn dimension(&self) -> usize {
+            1
+        }
+        fn evaluate(&mut self, x: &[f64], _: &mut [f64]) -> f64 {
+            x[0]
+        }
+        fn costs_and_violations(&mut self, points: &[f64], costs: &mut [f64], violations: &mut [f64]) {
+            costs.copy_from_slice(points);
+            violations.iter_mut().zip(points).for_each(|(violation, x)| *violation = -x);
+        }
+        fn centre_noise(&mut self, mean: &[f64]) {
+            self.0 = mean[0];
+        }
+    }
+    let (mut problem, mut costs, mut violations) = (Positive(0.0), [0.0; 3], [0.0; 3]);
+    let mut counted = Counted::new(&mut problem, 2);
+    counted.centre_noise(&[7.0]);
+    counted.costs_and_violations(&[-1.0, 2.0, 1.0], &mut costs, &mut violations);
+    assert!(costs[..2] == [-1.0, 2.0] && costs[2].is_nan() && violations[..2] == [1.0, -2.0]);
+    assert_eq!(counted.history(), [Improvement { evaluations: 2, cost: 2.0 }]);
+    assert_eq!(problem.0, 7.0);
+}
+
 /// Compass search, with one flaw or none.
 fn compass(
     flaw: &str,

@@ -4,18 +4,19 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use planner::files::Job;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::{machine, repository};
+use crate::{cargo, machine};
 
 /// How often a process is asked for its peak memory. The peak that `wait` reports would not do, since it
 /// includes the parent's memory.
@@ -58,29 +59,53 @@ impl Answer {
 }
 
 /// One of cargo's messages. Those on a crate name its files.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Built {
+    #[serde(default)]
+    package_id: String,
     executable: Option<PathBuf>,
     #[serde(default)]
     pub filenames: Vec<PathBuf>,
 }
 
-/// Makes a default release build of a package.
+/// What is built together. With `xtask` among them, the planner has the features that it was just compiled with.
+pub const SELECTION: [&str; 8] =
+    ["-p", "xtask", "-p", "elbowroom", "-p", "elbowroom-python", "-p", "benches"];
+
+/// The files of a package's default release build. The first call builds all that the benchmarks run.
 pub fn build(package: &str) -> Result<Vec<Built>> {
-    let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-        .args(["build", "--release", "--package", package, "--message-format=json-render-diagnostics"])
-        .current_dir(repository())
-        .stderr(Stdio::inherit())
-        .output()
-        .context("starting cargo")?;
-    ensure!(output.status.success(), "{package} did not build");
-    Ok(parse_lines(&output.stdout)?)
+    static MESSAGES: LazyLock<Result<Vec<Built>>> = LazyLock::new(|| {
+        let output = (cargo().args(["build", "--release"]).args(SELECTION))
+            .args([
+                "--bin",
+                "elbowroom",
+                "--bin",
+                "kernels",
+                "--lib",
+                "--message-format=json-render-diagnostics",
+            ])
+            .stderr(Stdio::inherit())
+            .output()
+            .context("starting cargo")?;
+        ensure!(output.status.success(), "the build failed");
+        Ok(parse_lines(&output.stdout)?)
+    });
+    let messages = MESSAGES.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    // An id has the package's name only where its folder has another.
+    let is_own = |built: &&Built| {
+        [format!("#{package}@"), format!("/{package}#")].iter().any(|name| built.package_id.contains(name))
+    };
+    Ok(messages.iter().filter(is_own).cloned().collect())
+}
+
+/// The program that a package builds.
+pub fn executable(package: &str) -> Result<PathBuf> {
+    build(package)?.into_iter().find_map(|built| built.executable).context("cargo named no executable")
 }
 
 impl Binary {
     pub fn build() -> Result<Self> {
-        let executable = build("elbowroom")?.into_iter().find_map(|built| built.executable);
-        executable.map(Self).context("cargo named no executable")
+        executable("elbowroom").map(Self)
     }
 
     /// The answer to each task, on one thread.

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, ensure};
 use crate::{python, repository};
 
 /// The crates that are useful alone.
-const CRATES: [&str; 8] =
-    ["planner", "kin", "curves", "hyperframes", "lm-lbfgs", "diffusion-opt", "nsga2", "fgrad"];
+const CRATES: [&str; 9] =
+    ["planner", "kin", "curves", "hyperframes", "lm-lbfgs", "diffusion-opt", "nsga2", "fgrad", "cma-es"];
 
 /// It fails unless the motion is certified, and the types and a report's script came along.
 const PYTHON_JOB: &str = "

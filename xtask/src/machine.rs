@@ -24,6 +24,14 @@ pub fn forget_own_peak() -> Option<()> {
     fs::write("/proc/self/clear_refs", "5").ok()
 }
 
+/// The processor time of this process and of its finished children, in seconds.
+pub fn cpu_seconds() -> Option<f64> {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let text = fs::read_to_string("/proc/self/stat").ok()?;
+    let ticks = text.rsplit_once(')')?.1.split_whitespace().skip(11).take(4);
+    Some(ticks.map(|ticks| ticks.parse::<f64>().ok()).sum::<Option<f64>>()? / TICKS_PER_SECOND)
+}
+
 fn bytes(file: &str, key: &str) -> Option<f64> {
     let kibibytes = field(file, key)?;
     Some(1024.0 * kibibytes.strip_suffix(" kB")?.parse::<f64>().ok()?)

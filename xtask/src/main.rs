@@ -1,20 +1,24 @@
 //! Development commands, run as `cargo xtask COMMAND`.
 
+#[cfg(test)]
+mod architecture;
 mod bench;
 mod binary;
 mod compare;
 mod data;
 mod install;
 mod machine;
+mod progress;
 mod reproduce;
 mod scenarios;
 mod statistics;
 mod suites;
 mod table;
+mod timing;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
@@ -51,6 +55,18 @@ fn main() -> anyhow::Result<()> {
 /// The Python that runs pip and the peers' scripts.
 fn python() -> OsString {
     env::var_os("ELBOWROOM_PYTHON").unwrap_or_else(|| "python3".into())
+}
+
+/// The cargo that started this command, set to run in the repository.
+fn cargo() -> std::process::Command {
+    let mut cargo = std::process::Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(repository());
+    cargo
+}
+
+/// A folder of `$ELBOWROOM_DATA`, if that is set and has it.
+fn data_folder(name: &str) -> Option<PathBuf> {
+    Some(Path::new(&env::var_os("ELBOWROOM_DATA")?).join(name)).filter(|folder| folder.is_dir())
 }
 
 /// The root of the repository.

@@ -1,18 +1,15 @@
 //! The built-in suites as the planner's own types, for work on its problems with other optimizers.
 
 use std::f64::consts::PI;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use planner::files::scene_from_spec;
 use planner::{Cell, IkProblem, PoseGoal, Request, Robot};
 use problem::Objective;
 use rand::{Rng, RngExt};
-use serde::Deserialize;
-use tasks::{RobotSpec, SceneSpec};
 
 use crate::suites::Kind;
 use crate::suites::built_in::{self, Setting};
+use crate::suites::cases::Case;
 
 /// A cell, and two states in it that are free of collisions.
 pub struct Scenario {
@@ -25,16 +22,8 @@ impl Scenario {
     /// The first `count` of a suite.
     pub fn suite(robot: &str, setting: Setting, count: usize) -> Result<Vec<Self>> {
         let tasks = built_in::planning(robot, setting, Kind::Joints, count)?;
-        let Some(first) = tasks.first() else { return Ok(Vec::new()) };
-        let robot = Arc::new(Robot::from_spec(&RobotSpec::deserialize(&first.json["robot"])?)?);
-        let convert = |json: &serde_json::Value| {
-            Ok(Self {
-                cell: Cell::new(robot.clone(), scene_from_spec(&SceneSpec::deserialize(&json["scene"])?)?),
-                start: Vec::deserialize(&json["start"])?,
-                end: Vec::deserialize(&json["goal"]["joints"])?,
-            })
-        };
-        tasks.iter().map(|task| convert(&task.json)).collect()
+        let scenario = |Case { cell, request, end, .. }| Self { cell, start: request.start, end };
+        Ok(Case::all(&tasks)?.into_iter().map(scenario).collect())
     }
 
     /// The motion from the start to the end.

@@ -58,7 +58,7 @@ impl<const N: usize> fmt::Display for Table<N> {
 }
 
 /// How a figure is shown. NaN, which is what a statistic of nothing comes to, is shown as [`BLANK`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub enum Unit {
     /// Seconds of computing, with a prefix that suits them.
     Latency,

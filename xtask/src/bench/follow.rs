@@ -1,8 +1,8 @@
 //! Process paths: the examples, warm restarts, growth with length, and the blade suite.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use planner::files::{Example, Job, Overrides, Runner};
@@ -70,14 +70,7 @@ pub fn growth(session: &mut Session, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// The folder of the blade suite, if `$ELBOWROOM_DATA` has one.
-pub fn blade_folder() -> Option<PathBuf> {
-    env::var_os("ELBOWROOM_DATA")
-        .map(|data| PathBuf::from(data).join("blade"))
-        .filter(|folder| folder.is_dir())
-}
-
-pub fn blade(session: &mut Session, name: &str, folder: &std::path::Path) -> Result<()> {
+pub fn blade(session: &mut Session, name: &str, folder: &Path) -> Result<()> {
     let recorded: HashMap<String, Recorded> = serde_json::from_slice(&fs::read(folder.join("peers.json"))?)?;
     let runner = Runner::new(Job::Follow, Overrides::default());
     let (mut pinned, mut free, mut speedups) = (Vec::new(), Vec::new(), Vec::new());

@@ -7,10 +7,11 @@ use planner::{Cell, Failure, FrameOptions, Request};
 
 use super::session::{Session, timed};
 use super::targets::{Measured, Target};
-use crate::reproduce::runs::{self, Runs};
+use crate::reproduce::runs::Runs;
 use crate::statistics::median;
-use crate::suites::cells::{KnownCell, Origin, on_one_thread};
+use crate::suites::cells::{KnownCell, Origin};
 use crate::table::Unit;
+use crate::timing::{on_one_thread, timed_once};
 
 /// Search from scratch varies much with its seed, so each query is asked with this many.
 const SEEDS: u64 = 3;
@@ -67,7 +68,7 @@ pub fn measure(session: &mut Session, name: &str, origin: &Origin) -> Result<()>
 fn rows(known: &KnownCell) -> Result<Rows> {
     use Target::*;
     let (KnownCell { cell, queries, .. }, options) = (known, FrameOptions::default());
-    let (build, library) = runs::timed(|| known.build(&options));
+    let (build, library) = timed_once(|| known.build(&options));
     let library = Arc::new(library?);
     let mut rows = vec![
         (Measured::new("build", Unit::Latency, build), AtMost(10.0)),
@@ -106,7 +107,7 @@ fn rows(known: &KnownCell) -> Result<Rows> {
     let mut updates = Vec::new();
     for object in 0..cell.scene().objects().len() {
         let moved = known.moved(object)?;
-        let (seconds, updated) = runs::timed(|| moved.with_frames(library.clone()));
+        let (seconds, updated) = timed_once(|| moved.with_frames(library.clone()));
         updates.push((seconds, object, updated?));
     }
     let typical = median(updates.iter().map(|update| update.0));
@@ -114,7 +115,7 @@ fn rows(known: &KnownCell) -> Result<Rows> {
         return Ok(rows);
     };
     let moved = known.moved(object)?;
-    let (rebuild, rebuilt) = runs::timed(|| moved.build_frames(&known.hints, &options, |_| {}));
+    let (rebuild, rebuilt) = timed_once(|| moved.build_frames(&known.hints, &options, |_| {}));
     for (what, seconds, target) in
         [("update: median", typical, FasterBy(10.0)), ("update: slowest", slowest, Unset)]
     {

@@ -1,8 +1,6 @@
 //! Large batches on a GPU, against the CPU path on all of the same host's cores.
 
 use std::env;
-use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use planner::{
@@ -10,13 +8,14 @@ use planner::{
 };
 use rayon::prelude::*;
 
+use super::Source;
 use super::session::Session;
 use super::targets::{Measured, Target};
-use crate::repository;
 use crate::statistics::mean;
-use crate::suites::Task;
 use crate::suites::cases::Case;
 use crate::table::Unit;
+use crate::timing::timed_once;
+use crate::{cargo, repository};
 
 /// The targets are for the last.
 const SIZES: [usize; 9] = [1, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000];
@@ -45,7 +44,8 @@ impl Work {
 
 /// Runs this command again, built with the `gpu` feature, which no other benchmark should wait for.
 pub fn run_with_feature() -> Result<()> {
-    let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+    let status = cargo()
+        .current_dir(env::current_dir()?)
         .args(["run", "--release", "--package", "xtask", "--features", "gpu", "--target-dir"])
         .arg(repository().join("target/gpu"))
         .arg("--")
@@ -56,8 +56,8 @@ pub fn run_with_feature() -> Result<()> {
     Ok(())
 }
 
-/// `tasks` have joint goals. They are repeated with other seeds, each in a cell of its own.
-pub fn measure(session: &mut Session, name: &str, work: Work, tasks: &[Task]) -> Result<()> {
+/// The tasks are repeated with other seeds, each in a cell of its own.
+pub(super) fn measure(session: &mut Session, name: &str, work: Work, source: Source) -> Result<()> {
     let gpu = match Gpu::open() {
         Err(GpuError::NotBuilt) => {
             session.targets.add(name, Measured::new("not run", Unit::Latency, f64::NAN), Target::Unset);
@@ -68,7 +68,7 @@ pub fn measure(session: &mut Session, name: &str, work: Work, tasks: &[Task]) ->
     };
     let sizes = if gpu.is_emulated() { &EMULATED_SIZES[..] } else { &SIZES[..] };
     let sizes = &sizes[..sizes.len() - if session.stride > 1 && !gpu.is_emulated() { 2 } else { 0 }];
-    let cases = Case::all(tasks)?;
+    let cases = Case::all(&source.tasks(session, None)?)?;
     // A stride that is prime spreads even a small batch over the suite's scenes.
     let picks = (0..sizes[sizes.len() - 1]).map(|index| (&cases[index * 101 % cases.len()], index as u64));
     let pose = |case: &Case| -> Result<PoseGoal> {
@@ -132,8 +132,8 @@ impl<T> Finish<T> {
 /// A run that fails is an error, since it would pass for a quick one.
 fn timed<T>(work: impl Fn() -> Result<T, GpuError>) -> Result<(T, f64)> {
     let run = || {
-        let began = Instant::now();
-        work().map(|result| (result, began.elapsed().as_secs_f64()))
+        let (seconds, result) = timed_once(&work);
+        result.map(|result| (result, seconds))
     };
     let (result, mut seconds) = run()?;
     for _ in 1..RUNS {

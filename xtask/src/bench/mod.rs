@@ -1,7 +1,10 @@
-//! `cargo xtask bench`: chooses what to measure, and prints the tables.
+//! `cargo xtask bench`: the list of benchmarks.
 
 mod adapt;
+mod baseline;
 mod bin_picking;
+mod command;
+mod criterion;
 mod demands;
 pub mod follow;
 pub mod footprint;
@@ -22,13 +25,12 @@ mod targets;
 mod tending;
 mod vamp;
 
-use std::io::{self, Write};
+use anyhow::Result;
 
-use anyhow::{Context, Result, ensure};
-
-use crate::machine;
+use crate::data_folder;
 use crate::suites::built_in::{self, Setting};
 use crate::suites::{Kind, Task, cells, mbm};
+pub use command::{Options, run};
 use demands::Demand;
 use obstacles::Form;
 use session::Session;
@@ -36,23 +38,19 @@ use session::Session;
 /// Tasks in each built-in planning suite.
 const BUILT_IN_TASKS: usize = 500;
 
-#[derive(clap::Args)]
-#[command(after_help = "\
-ELBOWROOM_DATA    a folder that `cargo xtask data` has filled; without it, only the built-in suites run
-ELBOWROOM_PYTHON  a Python with vamp-planner, pin, optik-py and pymoo [default: python3]
-
-A missed target is shown in the table, and does not change the exit status.")]
-pub struct Options {
-    /// Run only the benchmarks whose names contain one of these
-    #[arg(value_name = "FILTER")]
-    filters: Vec<String>,
-    /// Run a tenth of each suite
-    #[arg(long)]
-    quick: bool,
-    /// Do not time other libraries; use their recorded figures
-    #[arg(long)]
-    no_peers: bool,
-}
+/// The crate that a suite measures, by the start of its name. All others measure `planner`.
+const CRATES: [(&str, &str); 10] = [
+    ("kernels/", "kin"),
+    ("adapt/fit", "curves"),
+    ("adapt/metrics", "fgrad"),
+    ("obstacles/", "hyperframes"),
+    ("growth/", "hyperframes"),
+    ("frames/", "hyperframes"),
+    ("nsga2/", "nsga2"),
+    ("gpu/", "gpu"),
+    ("batches/", "cli"),
+    ("python", "python"),
+];
 
 /// Is given the session, and its own name.
 type Measure<'a> = Box<dyn Fn(&mut Session, &str) -> Result<()> + 'a>;
@@ -83,51 +81,16 @@ impl Source<'_> {
     }
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let folders = mbm::Folder::all()?;
-    let mut chosen = benchmarks(&folders);
-    let names: Vec<&str> = chosen.iter().map(|(name, _)| name.as_str()).collect();
-    for filter in &options.filters {
-        let is_known = names.iter().any(|name| name.contains(filter));
-        let hint = if folders.is_empty() { "; set $ELBOWROOM_DATA for the mbm suites" } else { "" };
-        ensure!(is_known, "no benchmark's name contains `{filter}`. There are {}{hint}", names.join(", "));
-    }
-    chosen.retain(|(name, _)| {
-        options.filters.is_empty() || options.filters.iter().any(|filter| name.contains(filter))
-    });
-
-    let wants_gpu = !options.filters.is_empty() && chosen.iter().all(|(name, _)| name.starts_with("gpu/"));
-    if wants_gpu && !cfg!(feature = "gpu") {
-        return gpu::run_with_feature();
-    }
-
-    let mut session = Session::new(options);
-    // What was measured before a failure is still printed.
-    let outcome = chosen.iter().try_for_each(|(name, measure)| {
-        eprintln!("measuring {name}");
-        measure(&mut session, name).with_context(|| name.clone())
-    });
-
-    let mut out = io::stdout().lock();
-    writeln!(out, "# Benchmarks\n\n{}.", machine::describe())?;
-    if options.quick {
-        writeln!(
-            out,
-            "\nThis is a quick run, on a tenth of each suite. The targets are set for the whole suites."
-        )?;
-    }
-    if folders.is_empty() {
-        writeln!(
-            out,
-            "\n`ELBOWROOM_DATA` is not set, so the MotionBenchMaker suites and their targets are left out."
-        )?;
-    }
-    write!(out, "{}{}{}", session.suites, session.targets.table, session.unsolved)?;
-    outcome
+fn crate_of(benchmark: &str) -> &str {
+    let listed = CRATES.iter().find(|(start, _)| benchmark.starts_with(start)).map(|&(_, name)| name);
+    benchmark.strip_prefix("criterion/").or(listed).unwrap_or("planner")
 }
 
 fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     let mut all: Vec<(String, Measure)> = Vec::new();
+    for name in criterion::GROUPS {
+        all.push((format!("criterion/{name}"), Box::new(criterion::measure)));
+    }
     for robot in built_in::ROBOTS {
         for setting in Setting::ALL {
             for kind in Kind::ALL {
@@ -191,7 +154,7 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     }
     all.push(("follow/spray".into(), Box::new(follow::spray)));
     all.push(("follow/growth".into(), Box::new(follow::growth)));
-    if let Some(folder) = follow::blade_folder() {
+    if let Some(folder) = data_folder("blade") {
         all.push((
             "follow/blade".into(),
             Box::new(move |session, name| follow::blade(session, name, &folder)),
@@ -205,7 +168,8 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     }
     all.push(("nsga2/growth".into(), Box::new(nsga2::growth)));
     all.push(("pareto/inspection".into(), Box::new(pareto::example)));
-    for (folder, task) in pareto::TASKS.into_iter().filter_map(|task| Some((pareto::folder()?, task))) {
+    for (folder, task) in pareto::TASKS.into_iter().filter_map(|task| Some((data_folder("waypoints")?, task)))
+    {
         let measure = move |session: &mut Session, name: &str| pareto::recorded(session, name, &folder, task);
         all.push((format!("pareto/{task}"), Box::new(measure)));
     }
@@ -221,9 +185,7 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     all.push(("kernels/dynamics".into(), Box::new(kernels::dynamics)));
     let source = panda.map_or(Source::BuiltIn(Setting::Shelf), Source::Mbm);
     for work in gpu::Work::ALL {
-        let measure = move |session: &mut Session, name: &str| {
-            gpu::measure(session, name, work, &source.tasks(session, None)?)
-        };
+        let measure = move |session: &mut Session, name: &str| gpu::measure(session, name, work, source);
         all.push((format!("gpu/{}/{}", work.name(), source.name()), Box::new(measure)));
     }
     all.push(("batches/threads".into(), Box::new(processes::threads)));

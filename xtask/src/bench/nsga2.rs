@@ -26,9 +26,9 @@ struct Run {
     seconds: f64,
 }
 
-fn run(case: &mut FrontCase, population: usize, seed: u64) -> Result<Run> {
+fn run(case: &mut FrontCase, population: usize, generations: u64, seed: u64) -> Result<Run> {
     let settings = Nsga2Settings { population, seed, ..Nsga2Settings::default() };
-    let (solution, seconds) = timed(|| Nsga2::new(settings).minimize(case, &[], GENERATIONS - 1));
+    let (solution, seconds) = timed(|| Nsga2::new(settings).minimize(case, &[], generations - 1));
     Ok(Run { hypervolume: hypervolume(solution?.front.objectives(), &case.reference)?, seconds })
 }
 
@@ -36,7 +36,7 @@ pub fn measure(session: &mut Session, name: &str, family: FrontFamily) -> Result
     let seeds = 0..session.thin(SEEDS) as u64;
     for mut case in front_cases().into_iter().filter(|case| case.family == family) {
         let ours: Vec<_> =
-            seeds.clone().map(|seed| run(&mut case, POPULATION, seed)).collect::<Result<_>>()?;
+            seeds.clone().map(|seed| run(&mut case, POPULATION, GENERATIONS, seed)).collect::<Result<_>>()?;
         let request = |seed| {
             json!({
                 "name": case.name,
@@ -77,10 +77,13 @@ pub fn measure(session: &mut Session, name: &str, family: FrontFamily) -> Result
 pub fn growth(session: &mut Session, name: &str) -> Result<()> {
     const SMALL: usize = 200;
     const LARGE: usize = 4000;
+    const GENERATIONS: u64 = 50;
     for mut case in front_cases().into_iter().filter(|case| ["zdt1", "dtlz2", "dtlz5"].contains(&case.name)) {
-        let what = format!("{}, for each evaluation, {LARGE} individuals", case.name);
-        let mut each =
-            |size| anyhow::Ok(run(&mut case, size, 0)?.seconds / (size as f64 * GENERATIONS as f64));
+        let what =
+            format!("{}, for each evaluation, {LARGE} individuals for {GENERATIONS} generations", case.name);
+        let mut each = |size| {
+            anyhow::Ok(run(&mut case, size, GENERATIONS, 0)?.seconds / (size as f64 * GENERATIONS as f64))
+        };
         let measured =
             Measured::new(what, Unit::Latency, each(LARGE)?).against(each(SMALL)?, SMALL.to_string());
         session.targets.add(name, measured, Target::Unset);

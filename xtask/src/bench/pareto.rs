@@ -1,8 +1,8 @@
 //! Fronts through waypoints: beside pymoo, and as the waypoints grow in number.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use planner::files::{Example, Job, Overrides, Runner};
@@ -18,6 +18,7 @@ use crate::binary::Batch;
 use crate::repository;
 use crate::statistics::least;
 use crate::table::Unit;
+use crate::timing::on_one_thread;
 
 /// The tasks of the data folder.
 pub const TASKS: [&str; 2] = ["arm3r", "ur5"];
@@ -35,18 +36,6 @@ struct Recorded {
 struct Peer {
     seconds: f64,
     front: Vec<[f64; 3]>,
-}
-
-/// The folder of the waypoint tasks, if `$ELBOWROOM_DATA` has one.
-pub fn folder() -> Option<PathBuf> {
-    env::var_os("ELBOWROOM_DATA")
-        .map(|data| PathBuf::from(data).join("waypoints"))
-        .filter(|folder| folder.is_dir())
-}
-
-/// Runs `work` with rayon held to one thread.
-pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(work))
 }
 
 /// The share of the box below `reference` that these rows of time, energy and jerk dominate.
@@ -120,7 +109,7 @@ fn compare(
     urdf: &Path,
     recorded: Option<Recorded>,
 ) -> Result<()> {
-    let (first, seconds) = on_one_thread(|| timed(|| cell.pareto(&request)))?;
+    let (first, seconds) = on_one_thread(|| Ok(timed(|| cell.pareto(&request))))?;
     let others = (1..SEEDS).map(|seed| cell.pareto(&ParetoRequest { seed, ..request.clone() }));
     let fronts =
         [first].into_iter().chain(others).map(|front| Ok(objectives(&front?))).collect::<Result<Vec<_>>>()?;

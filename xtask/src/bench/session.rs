@@ -2,20 +2,19 @@
 
 use std::collections::HashMap;
 use std::iter::repeat_n;
-use std::time::Instant;
 
 use anyhow::Result;
 use planner::Failure;
 use planner::files::Job;
 
-use super::Options;
 use super::peers::Peers;
 use super::targets::{Measured, Target, Targets};
 use super::vamp::Vamp;
 use crate::binary::{Answer, Binary};
 use crate::statistics::{least, mean, median, percentile};
 use crate::suites::Task;
-use crate::table::{BLANK, Table, Unit};
+use crate::table::{Table, Unit};
+use crate::timing::timed_once;
 
 /// A time that is set beside a peer's is the least of this many runs, as in `benches/peers/common.py`.
 pub const RUNS: usize = 5;
@@ -33,7 +32,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(is_quick: bool, wants_peers: bool) -> Self {
         let header = [
             "suite",
             "solved",
@@ -57,8 +56,8 @@ impl Session {
         );
         suites.note("Peak memory is that of the suite's own process, read every 10 ms.");
         Self {
-            stride: if options.quick { 10 } else { 1 },
-            peers: Peers::new(!options.no_peers),
+            stride: if is_quick { 10 } else { 1 },
+            peers: Peers::new(wants_peers),
             suites,
             targets: Targets::new(),
             unsolved: Table::new("Unsolved tasks", ["suite", "task", "status", "reason"]),
@@ -82,18 +81,27 @@ impl Session {
     pub fn suite(&mut self, name: &str, job: Job, tasks: &[Task]) -> Result<Vec<Answer>> {
         let (answers, usage) = self.binary()?.answer(job, tasks.iter().map(|task| &task.json))?;
         let seconds = || answers.iter().map(|answer| answer.solve_seconds);
-        let only_for = |wanted, cell| if job == wanted { cell } else { BLANK.into() };
-        self.suites.row([
-            name.into(),
-            format!("{}/{}", answers.iter().filter(|answer| answer.is_ok()).count(), answers.len()),
-            Unit::Latency.show(median(seconds())),
-            Unit::Latency.show(percentile(seconds(), 95.0)),
-            Unit::Latency.show(mean(seconds())),
-            only_for(Job::Plan, Unit::Motion.show(mean_cost(&answers))),
-            only_for(Job::Plan, Unit::Motion.show(mean_floor(tasks, &answers))),
-            only_for(Job::Path, Unit::Length.show(mean_cost(&answers))),
-            Unit::Bytes.show(usage.peak_bytes),
-        ]);
+        let only_for = |wanted, value| if job == wanted { value } else { f64::NAN };
+        let [typical, slow, average, motion, length, memory] = [
+            ("median", Unit::Latency, median(seconds())),
+            ("95th", Unit::Latency, percentile(seconds(), 95.0)),
+            ("mean", Unit::Latency, mean(seconds())),
+            ("mean motion", Unit::Motion, only_for(Job::Plan, mean_cost(&answers))),
+            ("mean length", Unit::Length, only_for(Job::Path, mean_cost(&answers))),
+            ("peak memory", Unit::Bytes, usage.peak_bytes),
+        ]
+        .map(|(what, unit, value)| {
+            self.targets.keep(name, &Measured::new(format!("suite: {what}"), unit, value), Target::Unset);
+            unit.show(value)
+        });
+        self.targets.keep(
+            name,
+            &Measured::new("suite: solved", Unit::Share, solved_share(&answers)),
+            Target::Unset,
+        );
+        let solved = format!("{}/{}", answers.iter().filter(|answer| answer.is_ok()).count(), answers.len());
+        let floor = Unit::Motion.show(only_for(Job::Plan, mean_floor(tasks, &answers)));
+        self.suites.row([name.into(), solved, typical, slow, average, motion, floor, length, memory]);
         for (task, answer) in tasks.iter().zip(&answers).filter(|(_, answer)| !answer.is_ok()) {
             let reason = answer.reason.clone().unwrap_or_default();
             self.unsolved.row([name.into(), task.name().into(), answer.status.clone(), reason]);
@@ -135,13 +143,9 @@ impl Session {
 
 /// What `work` gives, and its seconds: the least of [`RUNS`] in a row, with no failure repeated.
 pub fn timed<T, E>(mut work: impl FnMut() -> Result<T, E>) -> (Result<T, E>, f64) {
-    let mut run = || {
-        let began = Instant::now();
-        (work(), began.elapsed().as_secs_f64())
-    };
-    let (outcome, first) = run();
+    let (first, outcome) = timed_once(&mut work);
     let repeats = if outcome.is_ok() { RUNS - 1 } else { 0 };
-    (outcome, least((0..repeats).map(|_| run().1).chain([first])))
+    (outcome, least((0..repeats).map(|_| timed_once(&mut work).0).chain([first])))
 }
 
 pub fn solved_share(answers: &[Answer]) -> f64 {

@@ -1,5 +1,6 @@
 //! The table that sets each measurement beside its reference and its target.
 
+use super::baseline::{Better, Figure};
 use crate::table::{BLANK, Table, Unit};
 
 /// What a measurement must be.
@@ -59,6 +60,8 @@ impl Measured {
 
 pub struct Targets {
     pub table: Table<7>,
+    /// Every figure of ours, for a baseline.
+    pub figures: Vec<Figure>,
 }
 
 impl Targets {
@@ -68,11 +71,25 @@ impl Targets {
                 "Targets",
                 ["benchmark", "figure", "measured", "against", "ratio", "target", "met"],
             ),
+            figures: Vec::new(),
         }
+    }
+
+    /// Keeps a figure for a baseline, without a row.
+    pub fn keep(&mut self, benchmark: &str, measured: &Measured, target: Target) {
+        let better = match (target, measured.unit) {
+            (Target::AsMany | Target::AtLeast(_), _) | (Target::Unset, Unit::Share) => Better::Higher,
+            (Target::Unset, Unit::Ratio | Unit::Count | Unit::Number) => Better::Unknown,
+            _ => Better::Lower,
+        };
+        let (what, unit, value) = (measured.what.clone(), measured.unit, Some(measured.value));
+        let value = value.filter(|value| value.is_finite());
+        self.figures.push(Figure { benchmark: benchmark.into(), what, unit, better, value });
     }
 
     /// Adds a row, and returns whether it misses its target.
     pub fn add(&mut self, benchmark: &str, measured: Measured, target: Target) -> bool {
+        self.keep(benchmark, &measured, target);
         let (ratio, target, met) = measured.judge(target);
         let Measured { what, unit, value, reference, source } = measured;
         let against =

@@ -1,5 +1,6 @@
 //! `cargo xtask compare`: optimizers on the same problems, at equal evaluations, over many seeds.
 
+mod adapter;
 mod optimizers;
 mod problems;
 mod trial;
@@ -139,9 +140,22 @@ mod tests {
             for budget in [1, 7, 500] {
                 let [trial, again] = [(); 2].map(|()| attempt(optimizer, "rosenbrock", budget).unwrap());
                 assert!((1..=budget).contains(&trial.evaluations), "{}", optimizer.name);
-                assert!(budget < 500 || trial.history.len() > 1, "{}", optimizer.name);
+                assert!(
+                    budget < 500 || optimizer.name == "none" || trial.history.len() > 1,
+                    "{}",
+                    optimizer.name
+                );
                 assert_eq!((trial.history, trial.error), (again.history, None), "{}", optimizer.name);
             }
+        }
+    }
+
+    #[test]
+    fn a_contributed_optimizer_lowers_the_cost_of_each_job() {
+        let optimizer = OPTIMIZERS.iter().find(|optimizer| optimizer.name == "cma-es").unwrap();
+        for job in ["panda/shelf/ik", "panda/shelf/trajectory", "panda/shelf/adapt"] {
+            let trial = attempt(optimizer, job, 2000).unwrap();
+            assert!(trial.error.is_none() && trial.history.len() > 1, "{job}");
         }
     }
 

@@ -1,16 +1,16 @@
 //! The optimizers that can be compared. To add one, add an entry.
 
-use std::cell::Cell;
-
-use argmin::core::{CostFunction, Executor, Gradient, IterState, Solver};
 use argmin::solver::gradientdescent::SteepestDescent;
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
-use diffusion_opt::{Mppi, MppiSettings};
+use cma_es::{CmaEs, CmaEsSettings};
+use diffusion_opt::{Diffusion, DiffusionSettings, Mppi, MppiSettings};
+use fgrad::Descent;
 use lm_lbfgs::{Lbfgs, LbfgsSettings, LineSearch, Lm, LmSettings, Sqp};
 use planner::TrajectoryProblem;
-use problem::{Bounds, Error, Objective, ToArgmin};
+use problem::{Error, Objective};
 
+use super::adapter::through_adapter;
 use super::trial::{Budget, Method};
 use crate::scenarios::without_preconditioner;
 
@@ -21,6 +21,14 @@ pub struct Optimizer {
 }
 
 pub const OPTIMIZERS: &[Optimizer] = &[
+    Optimizer {
+        name: "none",
+        about: "leaves the first guess as it is",
+        method: Method::Plain(|problem, x, _| {
+            problem.cost(x);
+            Ok(())
+        }),
+    },
     Optimizer {
         name: "gradient-descent",
         about: "projected, with Barzilai-Borwein steps",
@@ -89,6 +97,31 @@ pub const OPTIMIZERS: &[Optimizer] = &[
         }),
     },
     Optimizer {
+        name: "diffusion",
+        about: "its schedule is spread over the budget",
+        method: Method::Plain(|problem, x, Budget { evaluations, seed }| {
+            let settings = DiffusionSettings { samples: [64; 2], seed, ..DiffusionSettings::default() };
+            let steps = evaluations.div_ceil(settings.samples[0] as u64) as usize;
+            Diffusion::new(DiffusionSettings { steps, ..settings }).minimize(problem, x).map(drop)
+        }),
+    },
+    Optimizer {
+        name: "cma-es",
+        about: "restarts with twice the population until the budget is spent",
+        method: Method::Plain(|problem, x, Budget { evaluations, seed }| {
+            let settings =
+                CmaEsSettings { restarts: 9, max_evaluations: evaluations, seed, ..CmaEsSettings::default() };
+            CmaEs::new(settings).minimize(problem, x, evaluations).map(drop)
+        }),
+    },
+    Optimizer {
+        name: "fgrad",
+        about: "steepest descent under the preconditioner",
+        method: Method::Plain(|problem, x, budget| {
+            Descent::default().minimize(problem, x, budget.evaluations).map(drop)
+        }),
+    },
+    Optimizer {
         name: "argmin-lbfgs",
         about: "argmin's own; blind to bounds",
         method: Method::Plain(|problem, x, budget| {
@@ -112,75 +145,4 @@ fn lbfgs(
     budget: Budget,
 ) -> Result<(), Error> {
     Lbfgs::new(settings).minimize(&mut problem, x, budget.evaluations).map(drop)
-}
-
-/// argmin's line search has no limit on its iterations, and only an error is sure to end it.
-struct Abortable<'a> {
-    problem: ToArgmin<&'a mut dyn Objective>,
-    calls_left: Cell<u64>,
-}
-
-impl CostFunction for Abortable<'_> {
-    type Param = Vec<f64>;
-    type Output = f64;
-
-    fn cost(&self, x: &Vec<f64>) -> anyhow::Result<f64> {
-        anyhow::ensure!(self.calls_left.get() > 0, "the budget is spent");
-        self.calls_left.update(|count| count - 1);
-        self.problem.cost(x)
-    }
-}
-
-impl Gradient for Abortable<'_> {
-    type Param = Vec<f64>;
-    type Gradient = Vec<f64>;
-
-    fn gradient(&self, x: &Vec<f64>) -> anyhow::Result<Vec<f64>> {
-        self.problem.gradient(x)
-    }
-}
-
-type ArgminState = IterState<Vec<f64>, Vec<f64>, (), (), (), f64>;
-
-/// Runs one of argmin's own solvers, and leaves in `x` its best point within the bounds.
-///
-/// They ask for a point's cost and gradient apart, which here counts as one evaluation.
-fn through_adapter<S>(
-    solver: S,
-    problem: &mut dyn Objective,
-    x: &mut [f64],
-    budget: Budget,
-) -> Result<(), Error>
-where
-    S: for<'a> Solver<Abortable<'a>, ArgminState>,
-{
-    Bounds::admit(problem.bounds(), problem.dimension(), x)?;
-    let start = x.to_vec();
-    let (mut last, mut slopes, mut cost, mut best) =
-        (Vec::new(), vec![0.0; x.len()], f64::NAN, f64::INFINITY);
-    let mut remembering = problem::from_fn(x.len(), |point, gradient| {
-        if point != last {
-            point.clone_into(&mut last);
-            slopes.fill(f64::NAN);
-            cost = problem.evaluate(point, &mut slopes);
-            let in_range = |(index, value)| {
-                let (lower, upper) = Bounds::range(problem.bounds(), index);
-                (lower..=upper).contains(value)
-            };
-            if cost < best && point.iter().enumerate().all(in_range) {
-                best = cost;
-                x.copy_from_slice(point);
-            }
-        }
-        gradient.copy_from_slice(&slopes);
-        cost
-    });
-    // Each line search asks again about the point that it starts from.
-    let calls_left = Cell::new(budget.evaluations.saturating_mul(4));
-    // Convergence and the end of the budget both show as errors.
-    let _ = Executor::new(Abortable { problem: ToArgmin::new(&mut remembering), calls_left }, solver)
-        .configure(|state| state.param(start).max_iters(budget.evaluations))
-        .ctrlc(false)
-        .run();
-    Ok(())
 }

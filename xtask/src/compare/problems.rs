@@ -9,6 +9,7 @@ use testbed::{Case, Family};
 use super::trial::{Budget, Form, Method, Trial};
 use crate::scenarios::Scenario;
 use crate::suites::built_in::{ROBOTS, Setting};
+use crate::suites::taught::reach;
 
 /// The excess of cost, and the violation, within which a testbed problem is solved.
 const TOLERANCE: f64 = 1e-6;
@@ -34,13 +35,15 @@ pub enum Job {
     Ik,
     Trajectory,
     ConstrainedTrajectory,
+    Adapt,
 }
 
-const JOBS: [(&str, &str, Job); 4] = [
+const JOBS: [(&str, &str, Job); 5] = [
     ("pose", "IK as residuals, ignoring collisions", Job::Pose),
     ("ik", "IK with a penalty on collisions", Job::Ik),
     ("trajectory", "least time, with penalties", Job::Trajectory),
     ("constrained", "least time, with hard constraints", Job::ConstrainedTrajectory),
+    ("adapt", "a straight reach, bent around the obstacles", Job::Adapt),
 ];
 
 pub fn all() -> Vec<Problem> {
@@ -131,6 +134,13 @@ impl Instance {
                     Job::Trajectory => run(Form::Plain(&mut problem.objective()), start),
                     _ => run(Form::Constrained(&mut problem.constrained(), TRAJECTORY_TOLERANCE), start),
                 };
+                judged(trial, |x| problem.certify(x).is_ok())
+            }
+            Self::Planner(scenario, Job::Adapt) => {
+                let request = reach(&scenario.start, &scenario.end);
+                let mut problem = scenario.cell.adapt_problem(&request)?;
+                let start = problem.first_guess();
+                let trial = run(Form::Plain(&mut problem.objective()), start);
                 judged(trial, |x| problem.certify(x).is_ok())
             }
         })

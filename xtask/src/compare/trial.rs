@@ -1,9 +1,9 @@
 //! One run of an optimizer on a problem, with its evaluations counted.
 
-use std::time::Instant;
-
 use problem::{Bounds, Constrained, Entry, Error, LeastSquares, Objective, SumOfSquares};
 use testbed::{Counted, Improvement};
+
+use crate::timing::timed_once;
 
 /// What a run is given besides its problem.
 #[derive(Clone, Copy)]
@@ -71,9 +71,7 @@ impl Trial {
         mut x: Vec<f64>,
         solve: impl FnOnce(&mut Counted<P>, &mut [f64]) -> Ending,
     ) -> Self {
-        let began = Instant::now();
-        let error = solve(&mut counted, &mut x).err();
-        let seconds = began.elapsed().as_secs_f64();
+        let (seconds, error) = timed_once(|| solve(&mut counted, &mut x).err());
         Self {
             x,
             solved: false,

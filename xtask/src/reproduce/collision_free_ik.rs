@@ -6,11 +6,12 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use super::ik_solvers::CLOSE_ENOUGH;
-use super::runs::{Runs, timed};
-use super::{Claim, Report};
+use super::runs::Runs;
+use super::{Claim, Plot, Report};
 use crate::scenarios::{Scenario, random_state};
 use crate::suites::built_in::{ROBOTS, Setting};
 use crate::table::{Table, Unit};
+use crate::timing::timed_once;
 
 const POSES_PER_SUITE: usize = 100;
 const STARTS_PER_POSE: usize = 8;
@@ -60,7 +61,8 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
                                 .minimize(&mut problem, &mut q, LBFGS_ITERATIONS)
                                 .map(|outcome| outcome.iterations),
                         };
-                        let (seconds, iterations) = timed(|| stages.iter().map(run).sum::<Result<u64, _>>());
+                        let (seconds, iterations) =
+                            timed_once(|| stages.iter().map(run).sum::<Result<u64, _>>());
                         runs.push(seconds, problem.certify(&q).is_ok().then_some(iterations? as f64));
                     }
                 }
@@ -87,6 +89,10 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
         "LM ignores collisions. L-BFGS trades pose error against clearance, which a last LM stage undoes.",
     );
     report.table(table);
+    let mut plot =
+        Plot::new("Collision-free IK from one random start", "time, in ms", "share certified").log_x();
+    PIPELINES.iter().zip(&totals).for_each(|((name, _), runs)| plot.line(name, runs.solved_by_time()));
+    report.plot(plot);
 
     let [lm, lbfgs, both, _, polished] = &totals;
     for (published, runs) in

@@ -10,11 +10,11 @@ use nsga2::{Nsga2, Nsga2Settings, Population};
 use planner::{Cell, Choice, Front, ParetoProblem, ParetoRequest, Preference, Robot, Scene};
 use problem::{Bounds, MultiObjective};
 
-use super::runs::timed;
-use super::{Claim, Report};
-use crate::bench::pareto::{hypervolume, objectives, on_one_thread, reference_beyond};
+use super::{Claim, Plot, Report};
+use crate::bench::pareto::{hypervolume, objectives, reference_beyond};
 use crate::statistics::{least, mean};
 use crate::table::{BLANK, Table, Unit};
+use crate::timing::{on_one_thread, timed_once};
 
 const WAYPOINTS: [[f64; 3]; 5] =
     [[0.0, 0.0, 0.0], [0.5, 0.4, -0.3], [1.0, 0.7, -0.5], [0.8, 1.2, -0.1], [0.2, 1.5, 0.4]];
@@ -66,7 +66,7 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
     let cell = Cell::new(Robot::from_file(folder.path().join("arm.toml"))?, Scene::new());
     let request =
         ParetoRequest { segment_seconds: Some([0.5, 3.0]), ..ParetoRequest::new(WAYPOINTS.map(Vec::from)) };
-    let (seconds, front) = on_one_thread(|| timed(|| cell.pareto(&request)))?;
+    let (seconds, front) = on_one_thread(|| Ok(timed_once(|| cell.pareto(&request))))?;
     let front = front?;
     let example = Example { reference: reference_beyond(&objectives(&front)), cell, request, front };
     example.members(report, seconds)?;
@@ -99,10 +99,20 @@ impl Example {
             ("knee", Preference::Knee),
             ("smoothest", Preference::Smoothest),
         ];
+        let mut plots = [(1, "energy"), (2, "jerk")].map(|(axis, name)| {
+            let mut plot = Plot::new(&format!("The front: time and {name}"), "time, in s", name).log_y();
+            plot.dots("certified members", objectives(&self.front).chunks(3).map(|row| [row[0], row[axis]]));
+            plot
+        });
         for (name, prefer) in rules {
             let chosen = Choice { prefer, ..Choice::default() }.pick(&self.front.members)?;
             let [time, energy, jerk] = self.front.members[chosen].objectives();
             table.row([name.into(), Unit::Motion.show(time), format!("{energy:.1}"), format!("{jerk:.1}")]);
+            plots.iter_mut().zip([energy, jerk]).for_each(|(plot, value)| plot.marked(name, [[time, value]]));
+        }
+        plots.into_iter().for_each(|plot| report.plot(plot));
+        for order in [0, 3] {
+            report.plot(Plot::joints("The fastest member", self.front.members[0].motion.spline(), order));
         }
         table.row(["published, from the middle of its front", "2.8 s", "148.3", "281.7"].map(Into::into));
         table.note(format!(
@@ -189,6 +199,14 @@ impl Example {
             Unit::Motion.show(self.front.motion().duration()),
         ));
         report.table(table);
+        let mut plot = Plot::new("The front by generation", "generation", "hypervolume");
+        for (name, column) in [("as published", 0), ("with slowing", 2)] {
+            plot.marked(
+                name,
+                GENERATIONS.iter().zip(sums).map(|(&generation, sum)| [generation as f64, sum[column]]),
+            );
+        }
+        report.plot(plot);
         let share = sums[GENERATIONS.len() - 2][0] / sums[GENERATIONS.len() - 1][0];
         let claim = Claim {
             published: "The front has converged after 60 generations",

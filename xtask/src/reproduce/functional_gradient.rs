@@ -1,6 +1,6 @@
 //! The three experiments of Fu, Yi and Zhang, with a UR5e in place of their Jaco2.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -14,9 +14,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tasks::RobotSpec;
 
-use super::{Claim, Report};
+use super::{Claim, Plot, Report};
 use crate::statistics::{mean, median};
-use crate::suites::taught::{Comparison, block, certified, clear_arm, clear_plane, reach, shares};
+use crate::suites::taught::{
+    Comparison, Plane, bend_plane, block, certified, clear_arm, clear_plane, reach, shares,
+};
 use crate::table::{Table, Unit};
 
 const CASES: usize = 25;
@@ -52,6 +54,25 @@ fn plane(report: &mut Report) -> Result<()> {
         holds_if: "at most half the change of acceleration",
     };
     report.claim(claim, Unit::Ratio.show(change[1] / change[0]), change[1] <= 0.5 * change[0]);
+
+    let Plane { discs, taught, bent } = bend_plane(0)?;
+    let mut plot = Plot::new("A planar primitive and two discs: the first scene", "x", "y").square();
+    let path = |motion: &BSpline| -> Vec<_> {
+        shares(401)
+            .map(|share| motion.evaluate(share * motion.duration(), 0))
+            .map(|at| [at[0], at[1]])
+            .collect()
+    };
+    plot.line("taught", path(&taught));
+    for (name, bent) in ["plain gradient", "functional gradient"].into_iter().zip(&bent) {
+        plot.line(name, bent.iter().flat_map(|(_, motion)| path(motion)));
+    }
+    let outline = |([x, y], radius): ([f64; 2], f64)| {
+        let round = shares(65).map(|share| (TAU * share).sin_cos());
+        round.map(move |(sin, cos)| [x + radius * cos, y + radius * sin]).chain([[f64::NAN; 2]])
+    };
+    plot.line("discs", discs.into_iter().flat_map(outline));
+    report.plot(plot);
     Ok(())
 }
 
@@ -109,6 +130,13 @@ fn over_a_block(report: &mut Report, table_only: &Cell) -> Result<()> {
     }
     table.note("The block's size and place are random. The first two rows count to the first iterate that is certified.");
     report.table(table);
+    let mut plot = Plot::new("A UR5e reaches over a block", "iterations", "blocks certified");
+    for ((name, _), counts) in steps.iter().zip(&counts) {
+        let point =
+            |most| [f64::from(most), counts.iter().filter(|&&count| count <= f64::from(most)).count() as f64];
+        plot.marked(name, (0..=20).map(point));
+    }
+    report.plot(plot);
     let claim = Claim {
         published: "A reach over a block is clear after 4 steps of η = 0.4",
         holds_if: "certified by then, for most blocks",
@@ -155,12 +183,16 @@ fn energy(report: &mut Report, cell: &Cell) -> Result<()> {
     let mut table = Table::new("One taught reach, sent to 25 random targets", header);
     let mut by_joint =
         Table::new("Each joint's mean share of the energy", ["motion", "1", "2", "3", "4", "5", "6"]);
+    let mut savings =
+        Plot::new("Energy saved after 5 iterations, by what is lowered", "target", "share saved");
+    let mut joints = Plot::new("Each joint's mean share of the energy", "joint", "share");
     let mut add_shares = |name: &str, motions: &mut dyn Iterator<Item = &BSpline>| {
         let all = motions.map(|motion| joint_shares(cell.robot(), motion)).collect::<Result<Vec<_>>>()?;
         let share = |joint: usize| mean(all.iter().map(|shares| shares[joint]));
         by_joint.row(std::array::from_fn(|column| {
             column.checked_sub(1).map_or(name.into(), |joint| Unit::Share.show(share(joint)))
         }));
+        joints.bars(name, (0..6).map(|joint| (joint + 1, share(joint))));
         anyhow::Ok(share(1))
     };
     let (mut over, mut second) = (0, f64::NAN);
@@ -173,6 +205,7 @@ fn energy(report: &mut Report, cell: &Cell) -> Result<()> {
             early.push(iterates.last().map_or(0.0, |(_, adapted)| saved(&adapted)));
             whole.push(cell.adapt(&request)?);
         }
+        savings.bars(name, (1..).zip(early.iter().copied()));
         over = early.iter().filter(|&&saved| saved > 0.2).count();
         table.row([
             name.into(),
@@ -193,6 +226,8 @@ fn energy(report: &mut Report, cell: &Cell) -> Result<()> {
     );
     report.table(table);
     report.table(by_joint);
+    report.plot(savings);
+    report.plot(joints);
     let claim = Claim {
         published: "Most of 25 targets save over 20% of their energy in under 6 iterations",
         holds_if: "over half do, lowering the PD input",

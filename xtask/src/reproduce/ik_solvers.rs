@@ -6,15 +6,19 @@ use planner::{Cell, Robot, Scene};
 use problem::{Bounds, Error, LeastSquares, Outcome, SumOfSquares};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use testbed::{Counted, Improvement};
 
-use super::runs::{Runs, timed};
-use super::{Claim, Report};
+use super::runs::Runs;
+use super::{Claim, Plot, Report};
 use crate::scenarios::{random_state, reaching};
+use crate::statistics::median;
 use crate::suites::built_in::ROBOTS;
 use crate::table::{Table, Unit};
+use crate::timing::timed_once;
 
 const POSES_PER_ROBOT: usize = 500;
 const ITERATIONS: u64 = 1000;
+const PLOTTED_EVALUATIONS: u64 = 300;
 /// Residuals this small, in metres, are well within a pose's tolerances.
 pub const CLOSE_ENOUGH: f64 = 2e-5;
 /// How far each joint of a near start may be from a solution, in radians.
@@ -85,6 +89,7 @@ fn least_manipulable(robot: &Robot, draws: usize, random: &mut impl Rng) -> Resu
 
 pub(super) fn measure(report: &mut Report) -> Result<()> {
     let mut results: [[Runs; SOLVERS.len()]; REGIMES.len()] = Default::default();
+    let mut histories: [Vec<Vec<Improvement>>; SOLVERS.len()] = Default::default();
     let mut random = Pcg64Mcg::seed_from_u64(0);
     for robot in ROBOTS {
         let cell = Cell::new(Robot::built_in(robot)?, Scene::new());
@@ -99,8 +104,15 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
                 let mut problem = Satisfied(reaching(&cell, &goal)?);
                 for ((_, solve), runs) in SOLVERS.iter().zip(&mut *results) {
                     let mut q = start.clone();
-                    let (seconds, outcome) = timed(|| solve(&mut problem, &mut q));
+                    let (seconds, outcome) = timed_once(|| solve(&mut problem, &mut q));
                     runs.push(seconds, problem.0.reaches(&q).then_some(outcome?.iterations as f64));
+                }
+                if is_near && draws == 1 {
+                    for ((_, solve), histories) in SOLVERS.iter().zip(&mut histories) {
+                        let mut counted = Counted::new(&mut problem, PLOTTED_EVALUATIONS);
+                        solve(&mut counted, &mut start.clone())?;
+                        histories.push(counted.history().to_vec());
+                    }
                 }
             }
         }
@@ -135,7 +147,30 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
     );
     report.table(table);
     judge(report, &results);
+    report.plot(convergence(&histories));
+    for ((regime, ..), results) in REGIMES.iter().zip(&results).skip(1) {
+        let mut plot = Plot::new(&format!("IK: {regime}"), "iterations", "share solved").log_x();
+        SOLVERS
+            .iter()
+            .zip(results)
+            .for_each(|((solver, _), runs)| plot.line(solver, runs.solved_by_figure()));
+        report.plot(plot);
+    }
     Ok(())
+}
+
+fn convergence(histories: &[Vec<Vec<Improvement>>]) -> Plot {
+    let mut plot =
+        Plot::new("IK: near start", "evaluations", "median residual, down to the tolerance").log_x().log_y();
+    for ((solver, _), histories) in SOLVERS.iter().zip(histories) {
+        let point = |count: u64| {
+            let best =
+                histories.iter().filter_map(|history| history.iter().rfind(|best| best.evaluations <= count));
+            [count as f64, median(best.map(|best| (2.0 * best.cost).sqrt().max(CLOSE_ENOUGH)))]
+        };
+        plot.line(solver, (1..=PLOTTED_EVALUATIONS).map(point));
+    }
+    plot
 }
 
 fn judge(report: &mut Report, [near, far, _, far_singular]: &[[Runs; 4]; 4]) {

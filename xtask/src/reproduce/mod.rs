@@ -8,18 +8,23 @@ mod frames;
 mod front;
 mod functional_gradient;
 mod ik_solvers;
+mod plot;
 pub mod runs;
 mod seeding;
 mod trajectory_solvers;
 
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 
-use crate::machine;
+use crate::progress::Progress;
 use crate::table::Table;
+use crate::{machine, repository};
+use plot::Plot;
 
 type Measure = fn(&mut Report) -> Result<()>;
 
@@ -43,6 +48,9 @@ pub struct Options {
     /// Run only these
     #[arg(value_name = "EXPERIMENT", value_parser = PossibleValuesParser::new(EXPERIMENTS.map(|(name, _)| name)))]
     only: Vec<String>,
+    /// Write tables.md and plots.html here, after each experiment [default: target/reproduce]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 /// A published statement, and the test that it is put to.
@@ -55,11 +63,16 @@ struct Claim {
 struct Report {
     tables: String,
     claims: Table<4>,
+    plots: Vec<Plot>,
 }
 
 impl Report {
     fn table(&mut self, table: impl Display) {
         self.tables += &table.to_string();
+    }
+
+    fn plot(&mut self, plot: Plot) {
+        self.plots.push(plot);
     }
 
     fn claim(&mut self, claim: Claim, measured: String, holds: bool) {
@@ -69,22 +82,30 @@ impl Report {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let folder = options.out.clone().unwrap_or_else(|| repository().join("target/reproduce"));
+    fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
     let claims = Table::new("Claims", ["holds", "published claim", "test", "measured"]);
-    let mut report = Report { tables: String::new(), claims };
+    let mut report = Report { tables: String::new(), claims, plots: Vec::new() };
     report.claims.note(runs::CLEARLY);
-    let mut chosen = EXPERIMENTS
-        .iter()
-        .filter(|(name, _)| options.only.is_empty() || options.only.iter().any(|only| only == name));
-    // What was measured before a failure is still printed.
-    let outcome = chosen.try_for_each(|(name, measure)| {
-        eprintln!("measuring {name}");
-        measure(&mut report).context(*name)
-    });
-    let Report { tables, claims } = report;
-    write!(
-        io::stdout(),
-        "# Published claims\n\nOn one thread of: {}.\n{tables}{claims}",
-        machine::describe()
-    )?;
-    outcome
+    let (mut progress, mut sections, mut text) = (Progress::new(), Vec::new(), String::new());
+    for (name, measure) in EXPERIMENTS {
+        if !options.only.is_empty() && !options.only.iter().any(|only| only == name) {
+            continue;
+        }
+        progress.attempt(name, || measure(&mut report));
+        sections.push((name, std::mem::take(&mut report.plots)));
+        let Report { tables, claims, .. } = &report;
+        text = format!(
+            "# Published claims\n\nOn one thread of: {}.\n{tables}{claims}{}",
+            machine::describe(),
+            progress.table
+        );
+        for (file, content) in [("tables.md", &text), ("plots.html", &plot::page(&sections))] {
+            let path = folder.join(file);
+            fs::write(&path, content).with_context(|| path.display().to_string())?;
+        }
+    }
+    write!(io::stdout(), "{text}")?;
+    eprintln!("tables.md and plots.html are in {}", folder.display());
+    progress.finish()
 }

@@ -1,18 +1,9 @@
 //! One method's results on a list of problems, and comparisons with another's on the same list.
 
-use std::time::Instant;
-
 use crate::statistics::{mean, median, percentile};
 
 pub const CLEARLY: &str = "\"Clearly more\" is a sign test on the problems that only one of two methods solves, \
                            at two standard deviations.";
-
-/// Returns the seconds that `work` took, with its result.
-pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let began = Instant::now();
-    let result = work();
-    (began.elapsed().as_secs_f64(), result)
-}
 
 #[derive(Clone, Default)]
 pub struct Runs {
@@ -64,6 +55,27 @@ impl Runs {
     pub fn figure_over(&self, other: &Self) -> f64 {
         let both = || self.figures.iter().zip(&other.figures).filter_map(|(ours, theirs)| ours.zip(*theirs));
         mean(both().map(|(ours, _)| ours)) / mean(both().map(|(_, theirs)| theirs))
+    }
+
+    /// The share solved in no more than each time, in milliseconds.
+    pub fn solved_by_time(&self) -> Vec<[f64; 2]> {
+        self.rising(
+            self.seconds
+                .iter()
+                .zip(&self.figures)
+                .filter_map(|(seconds, figure)| figure.map(|_| 1e3 * seconds)),
+        )
+    }
+
+    /// The share solved with no more than each figure.
+    pub fn solved_by_figure(&self) -> Vec<[f64; 2]> {
+        self.rising(self.figures.iter().flatten().copied())
+    }
+
+    fn rising(&self, values: impl Iterator<Item = f64>) -> Vec<[f64; 2]> {
+        let mut sorted: Vec<_> = values.collect();
+        sorted.sort_by(f64::total_cmp);
+        (1..).zip(sorted).map(|(rank, value)| [value, f64::from(rank) / self.count() as f64]).collect()
     }
 
     /// See [`CLEARLY`].

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use planner::{Request, Seeding};
 
-use super::runs::{Runs, timed};
-use super::{Claim, Report};
+use super::runs::Runs;
+use super::{Claim, Plot, Report};
 use crate::scenarios::Scenario;
 use crate::suites::built_in::{ROBOTS, Setting};
 use crate::table::{Table, Unit};
+use crate::timing::timed_once;
 
 const TASKS_PER_SUITE: usize = 100;
 const SEEDINGS: [(&str, Seeding); 2] = [("search", Seeding::Search), ("MPPI", Seeding::Mppi)];
@@ -24,7 +25,7 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
             for (&(_, seeding), runs) in SEEDINGS.iter().zip(&mut results) {
                 for scenario in &suite {
                     let request = Request { seeding, ..scenario.request() };
-                    let (seconds, plan) = timed(|| scenario.cell.plan(&request));
+                    let (seconds, plan) = timed_once(|| scenario.cell.plan(&request));
                     runs.push(seconds, plan.ok().map(|plan| plan.motion.duration()));
                 }
             }
@@ -47,6 +48,9 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
         "Where MPPI's guess leads to no certified motion, `plan` goes on with search, and both are timed.",
     );
     report.table(table);
+    let mut plot = Plot::new("Whole plans, by their first guess", "time, in ms", "share solved").log_x();
+    SEEDINGS.iter().zip(&totals).for_each(|((name, _), runs)| plot.line(name, runs.solved_by_time()));
+    report.plot(plot);
 
     let [search, mppi] = &totals;
     let (latency, motion) = (mppi.seconds_at(50.0) / search.seconds_at(50.0), mppi.figure_over(search));

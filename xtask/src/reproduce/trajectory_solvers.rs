@@ -4,11 +4,12 @@ use anyhow::Result;
 use lm_lbfgs::{Lbfgs, LbfgsSettings, Sqp, SqpSettings};
 use planner::TrajectoryProblem;
 
-use super::runs::{Runs, timed};
-use super::{Claim, Report};
+use super::runs::Runs;
+use super::{Claim, Plot, Report};
 use crate::scenarios::{Scenario, without_preconditioner};
 use crate::suites::built_in::{ROBOTS, Setting};
 use crate::table::{Table, Unit};
+use crate::timing::timed_once;
 
 const TASKS_PER_SUITE: usize = 20;
 /// Motion times within this ratio count as equally good.
@@ -94,7 +95,8 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
                     continue;
                 };
                 for (&(solver, iterations), runs) in ROWS.iter().zip(&mut results) {
-                    let (seconds, x) = timed(|| solver.solve(&mut problem, iterations.unwrap_or_default()));
+                    let (seconds, x) =
+                        timed_once(|| solver.solve(&mut problem, iterations.unwrap_or_default()));
                     runs.push(
                         seconds,
                         x.and_then(|x| problem.certify(&x).ok()).map(|motion| motion.duration()),
@@ -137,6 +139,20 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
     );
     table.note("SQP has the problem's sparse Hessian, and solves each step with clarabel, a general interior-point solver.");
     report.table(table);
+    let mut plot = Plot::new(
+        "Trajectories, as iterations are added",
+        "median solve time, in ms",
+        "motion time over default",
+    )
+    .log_x();
+    let rows: Vec<_> = ROWS.iter().map(|(solver, _)| solver.name()).zip(&results).collect();
+    for rows in rows.chunk_by(|a, b| a.0 == b.0) {
+        plot.marked(
+            rows[0].0,
+            rows.iter().map(|(_, runs)| [1e3 * runs.seconds_at(50.0), runs.figure_over(reference)]),
+        );
+    }
+    report.plot(plot);
     judge(report, &results);
     Ok(())
 }

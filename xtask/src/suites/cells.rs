@@ -1,6 +1,5 @@
 //! Fixed cells with narrow places, each with hints to build a frame library from and queries to judge it on.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -48,7 +47,7 @@ pub struct KnownCell {
 impl Origin {
     /// The built-in cells, and those in the `cells` folder of `$ELBOWROOM_DATA`.
     pub fn all() -> Vec<Self> {
-        let folder = env::var_os("ELBOWROOM_DATA").map(|data| PathBuf::from(data).join("cells"));
+        let folder = crate::data_folder("cells");
         let files = folder.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
         let name = |file: std::fs::DirEntry| {
             Some(file.file_name().to_str()?.strip_suffix(".hints.jsonl")?.to_owned())
@@ -93,11 +92,6 @@ impl KnownCell {
         )?;
         Ok(cell)
     }
-}
-
-/// Runs `work` with rayon held to one thread.
-pub fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(work)
 }
 
 /// The tool goes to random places low in the cage: from home, and from the place before, in turn. Only moves

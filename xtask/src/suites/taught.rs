@@ -182,8 +182,23 @@ pub fn clear_arm(
         .map(|(iterations, adapted)| Cleared::new(iterations, [adapted.motion.spline(), &adapted.rollout])))
 }
 
-/// Bends a planar primitive around two random discs, in its weights: by the plain gradient, and by the functional one.
+/// A planar primitive that was bent around two discs.
+pub struct Plane {
+    /// Each one's centre and radius.
+    pub discs: [([f64; 2], f64); 2],
+    pub taught: BSpline,
+    /// The first iterate that is clear, with its number: by the plain gradient, and by the functional one.
+    pub bent: [Option<(usize, BSpline)>; 2],
+}
+
+/// How each gradient of [`bend_plane`] got clear.
 pub fn clear_plane(seed: u64) -> Result<[Option<Cleared>; 2]> {
+    let Plane { taught, bent, .. } = bend_plane(seed)?;
+    Ok(bent.map(|bent| bent.map(|(iterations, bent)| Cleared::new(iterations, [&bent, &taught]))))
+}
+
+/// Bends a planar primitive around two random discs, in its weights.
+pub fn bend_plane(seed: u64) -> Result<Plane> {
     const POINTS: usize = 201;
     const BUFFER: f64 = 0.02;
     let mut random = Pcg64Mcg::seed_from_u64(seed);
@@ -220,7 +235,7 @@ pub fn clear_plane(seed: u64) -> Result<[Option<Cleared>; 2]> {
         }
         cost
     };
-    let clear = |metric: Metric| -> Result<Option<Cleared>> {
+    let clear = |metric: Metric| -> Result<_> {
         let cost = problem::from_fn(2 * POINTS, |points, gradient| nearness(BUFFER, points, gradient));
         let settings = DescentSettings { cost_threshold: 0.0, ..DescentSettings::default() };
         let functional = Functional::new(affine.clone(), &metric, cost)?;
@@ -229,12 +244,13 @@ pub fn clear_plane(seed: u64) -> Result<[Option<Cleared>; 2]> {
         {
             if nearness(0.0, &affine.trajectory(weights)?, &mut [0.0; 2 * POINTS]) == 0.0 {
                 let bent = primitive.clone().with_weights(weights)?.roll_out(start, goal, 1.0)?;
-                return Ok(Some(Cleared::new(index, [&bent, &primitive.roll_out(start, goal, 1.0)?])));
+                return Ok(Some((index, bent)));
             }
         }
         Ok(None)
     };
-    Ok([clear(Metric::identity(POINTS)?)?, clear(Metric::smoothness(POINTS, 2)?)?])
+    let bent = [clear(Metric::identity(POINTS)?)?, clear(Metric::smoothness(POINTS, 2)?)?];
+    Ok(Plane { discs, taught: primitive.roll_out(start, goal, 1.0)?, bent })
 }
 
 /// The plain gradient and the functional one, over the same cases.

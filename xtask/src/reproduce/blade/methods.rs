@@ -3,6 +3,7 @@
 use anyhow::Result;
 use diffusion_opt::{Diffusion, DiffusionSettings};
 use problem::{Bounds, Objective};
+use testbed::{Counted, Improvement};
 
 use super::model::{Blade, JOINTS, SIZE, Score, TOLERANCE};
 
@@ -46,8 +47,9 @@ impl Objective for Offsets<'_> {
     }
 }
 
-/// With the multiplier's sign corrected, and settings tuned for the Bernstein basis.
-pub fn diffusion(blade: &Blade, guess: &[f64]) -> Result<Score> {
+/// With the multiplier's sign corrected, and settings tuned for the Bernstein basis. The history is of the
+/// squared duration.
+pub fn diffusion(blade: &Blade, guess: &[f64]) -> Result<(Score, Vec<Improvement>)> {
     let settings = DiffusionSettings {
         temperature: [0.066; 2],
         multiplier: 0.0021,
@@ -55,8 +57,10 @@ pub fn diffusion(blade: &Blade, guess: &[f64]) -> Result<Score> {
         ..Default::default()
     };
     let (mut problem, mut offsets) = (Offsets { blade, guess }, [0.0; SIZE - JOINTS]);
-    Diffusion::new(settings).minimize(&mut problem, &mut offsets)?;
-    Ok(problem.score(&offsets))
+    let mut counted = Counted::new(&mut problem, u64::MAX);
+    Diffusion::new(settings).minimize(&mut counted, &mut offsets)?;
+    let history = counted.history().to_vec();
+    Ok((problem.score(&offsets), history))
 }
 
 /// Descent on the Lagrangian with a step that falls to zero, and ascent on its multipliers.

@@ -4,14 +4,15 @@ mod methods;
 mod model;
 
 use anyhow::Result;
-use planner::{FollowRequest, Rounding};
+use planner::{BSpline, FollowRequest, Rounding};
 
-use super::runs::timed;
-use super::{Claim, Report};
+use super::{Claim, Plot, Report};
 use crate::bench::follow::example;
 use crate::statistics::mean;
+use crate::suites::taught::shares;
 use crate::table::Table;
-use model::{Blade, JOINTS, Score};
+use crate::timing::timed_once;
+use model::{Blade, JOINTS, Score, arms};
 
 /// The gun's angle at the first point, in radians.
 const ANGLES: [f64; 8] = [5.12, 0.0, 1.04, 0.56, 4.76, 1.22, 4.98, 6.01];
@@ -29,11 +30,16 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
 
     // For each method and angle: the duration, the error in millimetres, and the run time.
     let mut results: [Vec<[f64; 3]>; 4] = Default::default();
+    let mut convergence = Plot::new(
+        "Diffusion as published, by start angle",
+        "samples",
+        "best feasible time on the path, in s",
+    );
     for angle in ANGLES {
         let guess = blade.guess(angle)?;
         let figures = |score: Score| [score.squared_time.sqrt(), score.error];
-        let ours = |skips_diffusion| {
-            let followed = cell.follow(&FollowRequest {
+        let follow = |skips_diffusion| {
+            cell.follow(&FollowRequest {
                 points: blade.edge.iter().map(|point| [point.re, point.im, 0.0].into()).collect(),
                 rounding: Rounding::None,
                 start: Some(guess[..JOINTS].into()),
@@ -41,20 +47,39 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
                 ramps: false,
                 skips_diffusion,
                 ..example.clone()
-            })?;
+            })
+        };
+        let ours = |skips_diffusion| {
+            let followed = follow(skips_diffusion)?;
             Ok([followed.motion.duration(), followed.motion.certificate().path_error.unwrap_or(f64::NAN)])
         };
-        let runs: [&dyn Fn() -> Result<[f64; 2]>; 4] = [
-            &|| methods::diffusion(&blade, &guess).map(figures),
-            &|| Ok(figures(methods::primal_dual(&blade, &guess, rates))),
-            &|| ours(true),
-            &|| ours(false),
+        let runs: [&mut dyn FnMut() -> Result<[f64; 2]>; 4] = [
+            &mut || {
+                let (score, history) = methods::diffusion(&blade, &guess)?;
+                let points = history.iter().map(|best| [best.evaluations as f64, best.cost.sqrt()]);
+                convergence.marked(&format!("{angle:.2}"), points);
+                Ok(figures(score))
+            },
+            &mut || Ok(figures(methods::primal_dual(&blade, &guess, rates))),
+            &mut || ours(true),
+            &mut || ours(false),
         ];
+        if angle == ANGLES[0] {
+            plot_motion(report, &blade, follow(false)?.motion.spline());
+        }
         for (run, results) in runs.into_iter().zip(&mut results) {
-            let (seconds, outcome) = timed(run);
+            let (seconds, outcome) = timed_once(run);
             results.push(outcome.map(|[duration, error]| [duration, 1e3 * error, seconds])?);
         }
     }
+
+    report.plot(convergence);
+    let mut bars =
+        Plot::new("The blade, with its start pinned", "start angle, in rad", "time on the path, in s");
+    for (name, results) in METHODS.into_iter().zip(&results) {
+        bars.bars(name, ANGLES.iter().zip(results).map(|(angle, row)| (format!("{angle:.2}"), row[0])));
+    }
+    report.plot(bars);
 
     let average = |method: usize, figure: usize| mean(results[method].iter().map(|row| row[figure]));
     for (figure, title) in
@@ -97,6 +122,21 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
         report.claim(Claim { published, holds_if }, format!("{ratio:.2}×"), holds);
     }
     Ok(())
+}
+
+fn plot_motion(report: &mut Report, blade: &Blade, motion: &BSpline) {
+    let mut plot = Plot::new("Both arms along the blade, under `follow`", "x, in m", "y, in m").square();
+    let at = |share: f64| arms(&motion.evaluate(share * motion.duration(), 0));
+    for (name, share) in [("start", 0.0), ("middle", 0.5), ("end", 1.0)] {
+        let [(gun, _), (holder, heading)] = at(share);
+        let edge = blade.edge.iter().map(|point| holder[3] + heading * point);
+        let gap = [f64::NAN.into()];
+        let points = gun.into_iter().chain(gap).chain(holder).chain(gap).chain(edge);
+        plot.line(name, points.map(|point| [point.re, point.im]));
+    }
+    plot.dots("the gun's tip", shares(41).map(|share| at(share)[0].0[3]).map(|tip| [tip.re, tip.im]));
+    report.plot(plot);
+    report.plot(Plot::joints("The joints' speeds, under `follow`", motion, 1));
 }
 
 /// A label, a cell for each angle, and two more.

@@ -58,6 +58,11 @@ fn chain(base: Point, mut angle: f64, links: [f64; 3], q: &[f64]) -> ([Point; 4]
     (points, heading)
 }
 
+/// [`chain`] for the gun's arm, and for the holder's.
+pub fn arms(q: &[f64]) -> [([Point; 4], Point); 2] {
+    [chain(Point::ZERO, 0.0, LINKS[0], q), chain(APART.into(), PI, LINKS[1], &q[3..])]
+}
+
 /// The joints that put an arm's tip at a point and an angle in its base's frame.
 fn solve([upper, fore, hand]: [f64; 3], tip: Point, angle: f64, elbow_sign: f64) -> [f64; 3] {
     let wrist = tip - Point::from_polar(hand, angle);
@@ -133,8 +138,7 @@ impl Blade {
                     }
                 }
             }
-            let ((gun, _), (holder, heading)) =
-                (chain(Point::ZERO, 0.0, LINKS[0], &q), chain(APART.into(), PI, LINKS[1], &q[3..]));
+            let [(gun, _), (holder, heading)] = arms(&q);
             let target = holder[3] + heading * wanted;
             let miss = gun[3] - target;
             (error, squares) = (error.max(miss.norm_sqr()), squares + miss.norm_sqr());

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::bench::frames::paths;
 use crate::reproduce::runs::Runs;
-use crate::reproduce::{Claim, Report};
+use crate::reproduce::{Claim, Plot, Report};
 use crate::statistics::mean;
 use crate::suites::cells::{KnownCell, Origin};
 use crate::table::{Table, Unit};
@@ -116,6 +116,18 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
     normals.note("Of the first limb. Coverage is of the boundary near the graph.");
     report.table(uses);
     report.table(normals);
+
+    let mut plot =
+        Plot::new("What the hyperplanes add, as a mean over the cells", "use", "over the graph without them");
+    for (figure, name) in ["median time", "mean length"].into_iter().enumerate() {
+        plot.bars(
+            name,
+            USES.iter()
+                .zip(&gains)
+                .map(|((name, _), gains)| (name, mean(gains.iter().map(|gain| gain[figure])))),
+        );
+    }
+    report.plot(plot);
 
     let means = gains.iter().map(|gains| [0, 1].map(|figure| mean(gains.iter().map(|gain| gain[figure]))));
     let [time, length] =

@@ -8,11 +8,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use planner::FrameOptions;
 
-use super::runs::{Runs, timed};
+use super::runs::Runs;
 use super::{Claim, Report};
 use crate::statistics::median;
-use crate::suites::cells::{KnownCell, Origin, on_one_thread};
+use crate::suites::cells::{KnownCell, Origin};
 use crate::table::{Table, Unit};
+use crate::timing::{on_one_thread, timed_once};
 
 /// The source's robot has six joints.
 const SIX_JOINTS: Origin = Origin::BuiltIn("ur5e");
@@ -39,16 +40,16 @@ fn figures(report: &mut Report, known: &KnownCell) -> Result<()> {
     let small = FrameOptions { lessons: FEW_LESSONS, frames: FEW_FRAMES, ..FrameOptions::default() };
     let mut measured = Vec::new();
     for (name, options) in [("the source's size", small), ("default", FrameOptions::default())] {
-        let (build, library) = timed(|| known.build(&options));
+        let (build, library) = timed_once(|| known.build(&options));
         let (library, mut updates, mut plans) = (Arc::new(library?), Vec::new(), Runs::default());
         for object in 0..known.cell.scene().objects().len() {
             let moved = known.moved(object)?;
-            let (seconds, updated) = timed(|| moved.with_frames(library.clone()));
+            let (seconds, updated) = timed_once(|| moved.with_frames(library.clone()));
             updates.push(updated.map(|_| seconds)?);
         }
         let cell = known.cell.clone().with_frames(library.clone())?;
         for query in &known.queries {
-            let (seconds, plan) = timed(|| cell.plan(query));
+            let (seconds, plan) = timed_once(|| cell.plan(query));
             plans.push(seconds, plan.ok().map(|plan| plan.motion.duration()));
         }
         let (limb, update) = (&library.limbs()[0], median(updates));

@@ -11,10 +11,11 @@ use serde_json::json;
 
 use crate::bench::frames::paths;
 use crate::bench::peers::NOT_INSTALLED;
-use crate::reproduce::runs::{Runs, timed};
-use crate::reproduce::{Claim, Report};
+use crate::reproduce::runs::Runs;
+use crate::reproduce::{Claim, Plot, Report};
 use crate::suites::cells::KnownCell;
 use crate::table::{Table, Unit};
+use crate::timing::timed_once;
 use crate::{python, repository};
 
 const QUERIES: usize = 20;
@@ -71,7 +72,7 @@ fn ompl(planner: &str, known: &KnownCell, queries: &[Request], roadmap_seconds: 
 
 pub(super) fn measure(report: &mut Report, known: &KnownCell) -> Result<()> {
     let queries = &known.queries[..QUERIES];
-    let (build, library) = timed(|| known.build(&FrameOptions::default()));
+    let (build, library) = timed_once(|| known.build(&FrameOptions::default()));
     let library = library?;
     let bytes = library.to_bytes().len() as f64;
     let ours = paths(&known.cell.clone().with_frames(library)?, queries, 1);
@@ -94,13 +95,19 @@ pub(super) fn measure(report: &mut Report, known: &KnownCell) -> Result<()> {
              its times include. Our own times are the least of a few runs. Lengths are compared on the queries that both solve."
         ));
     }
+    let mut by_time = Plot::new("Proven paths for six joints: time", "time, in ms", "share solved").log_x();
+    let mut by_length = Plot::new("Proven paths for six joints: length", "length, in rad", "share solved");
     for (name, runs) in [("frames", &ours)].into_iter().chain(others.iter().map(|(name, runs)| (*name, runs)))
     {
         let [median, slow] = [50.0, 95.0].map(|percent| Unit::Latency.show(runs.seconds_at(percent)));
         let (solved, length) =
             (Unit::Share.show(runs.share_solved()), Unit::Ratio.show(runs.figure_over(&ours)));
         table.row([name.into(), solved, median, slow, length]);
+        by_time.marked(name, runs.solved_by_time());
+        by_length.marked(name, runs.solved_by_figure());
     }
+    report.plot(by_time);
+    report.plot(by_length);
     report.table(table);
     let quickest =
         others.iter().map(|(_, runs)| runs.seconds_at(50.0)).fold(f64::MAX, f64::min) / ours.seconds_at(50.0);

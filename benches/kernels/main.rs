@@ -1,0 +1,34 @@
+//! Each crate's kernels, in a group of that crate's name. `cargo xtask bench criterion/` runs them, and so does
+//! `cargo bench -p benches`.
+//!
+//! Throughput is in states. Lanes that are not several times faster than `f64` have lost their inlining.
+
+mod geometry;
+mod optimizers;
+mod robot;
+
+use criterion::Criterion;
+
+type Group<'a> = criterion::BenchmarkGroup<'a, criterion::measurement::WallTime>;
+
+fn main() {
+    let (mut criterion, reach) = (Criterion::default().configure_from_args(), robot::Reach::new());
+    let groups: [(&str, &dyn Fn(&mut Group)); _] = [
+        ("lanes", &geometry::lanes),
+        ("kin", &|group| reach.kin(group)),
+        ("curves", &|group| geometry::curves(group, &reach.spline)),
+        ("solids", &geometry::solids),
+        ("hyperframes", &|group| reach.hyperframes(group)),
+        ("search", &geometry::search),
+        ("lm-lbfgs", &optimizers::lm_lbfgs),
+        ("diffusion-opt", &optimizers::diffusion_opt),
+        ("nsga2", &optimizers::nsga2),
+        ("fgrad", &optimizers::fgrad),
+        ("cma-es", &optimizers::cma_es),
+        ("planner", &|group| reach.planner(group)),
+    ];
+    for (name, measure) in groups {
+        measure(&mut criterion.benchmark_group(name));
+    }
+    criterion.final_summary();
+}

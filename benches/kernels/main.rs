@@ -10,10 +10,11 @@ mod robot;
 use criterion::Criterion;
 
 type Group<'a> = criterion::BenchmarkGroup<'a, criterion::measurement::WallTime>;
+type Measure<'a> = &'a dyn Fn(&mut Group);
 
 fn main() {
     let (mut criterion, reach) = (Criterion::default().configure_from_args(), robot::Reach::new());
-    let groups: [(&str, &dyn Fn(&mut Group)); _] = [
+    let groups: [(&str, Measure); _] = [
         ("lanes", &geometry::lanes),
         ("kin", &|group| reach.kin(group)),
         ("curves", &|group| geometry::curves(group, &reach.spline)),

@@ -68,3 +68,7 @@ pub use query::NearPair;
 pub use request::{Goal, Keep, PoseGoal, Reach, Request, Seeding};
 pub use robot::{Member, Robot, RobotParts};
 pub use state::State;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/optimizers.md")]
+struct OpenProblems;

@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn a_contributed_optimizer_lowers_the_cost_of_each_job() {
         let optimizer = OPTIMIZERS.iter().find(|optimizer| optimizer.name == "cma-es").unwrap();
-        for job in ["panda/shelf/ik", "panda/shelf/trajectory", "panda/shelf/adapt"] {
+        for job in ["panda/shelf/ik", "panda/shelf/trajectory", "panda/shelf/adapt", "blade/follow"] {
             let trial = attempt(optimizer, job, 2000).unwrap();
             assert!(trial.error.is_none() && trial.history.len() > 1, "{job}");
         }

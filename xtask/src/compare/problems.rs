@@ -1,12 +1,14 @@
 //! The problems that optimizers can be compared on: the testbed's and the planner's.
 
 use anyhow::Result;
+use planner::{Cell, FollowRequest};
 use problem::Objective;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use testbed::{Case, Family};
 
 use super::trial::{Budget, Form, Method, Trial};
+use crate::bench::follow::example;
 use crate::scenarios::Scenario;
 use crate::suites::built_in::{ROBOTS, Setting};
 use crate::suites::taught::reach;
@@ -27,6 +29,8 @@ pub struct Problem {
 enum Source {
     Testbed(Case),
     Planner(&'static str, Setting, Job),
+    /// An example's process path, and whether its constraints are hard.
+    Follow(&'static str, bool),
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +48,11 @@ const JOBS: [(&str, &str, Job); 5] = [
     ("trajectory", "least time, with penalties", Job::Trajectory),
     ("constrained", "least time, with hard constraints", Job::ConstrainedTrajectory),
     ("adapt", "a straight reach, bent around the obstacles", Job::Adapt),
+];
+
+const FOLLOW_FORMS: [(&str, &str, bool); 2] = [
+    ("follow", "least time on a process path, with penalties", false),
+    ("follow-constrained", "the same, with hard constraints", true),
 ];
 
 pub fn all() -> Vec<Problem> {
@@ -66,6 +75,13 @@ pub fn all() -> Vec<Problem> {
             }));
         }
     }
+    for example in ["weld", "spray", "blade"] {
+        all.extend(FOLLOW_FORMS.map(|(name, about, is_hard)| Problem {
+            name: format!("{example}/{name}"),
+            about,
+            source: Source::Follow(example, is_hard),
+        }));
+    }
     all
 }
 
@@ -73,6 +89,7 @@ pub fn all() -> Vec<Problem> {
 pub enum Instance {
     Testbed(Case),
     Planner(Scenario, Job),
+    Follow(Cell, Box<FollowRequest>, bool),
 }
 
 impl Problem {
@@ -85,6 +102,12 @@ impl Problem {
             Source::Planner(robot, setting, job) => {
                 let suite = Scenario::suite(robot, setting, seeds.try_into()?)?;
                 suite.into_iter().map(|scenario| Instance::Planner(scenario, job)).collect()
+            }
+            Source::Follow(name, is_hard) => {
+                let (cell, request) = example(name)?;
+                let request = FollowRequest { ramps: false, speed: None, pin_start: false, ..request };
+                let posed = |seed| Box::new(FollowRequest { seed, ..request.clone() });
+                (0..seeds).map(|seed| Instance::Follow(cell.clone(), posed(seed), is_hard)).collect()
             }
         })
     }
@@ -133,6 +156,15 @@ impl Instance {
                 let trial = match job {
                     Job::Trajectory => run(Form::Plain(&mut problem.objective()), start),
                     _ => run(Form::Constrained(&mut problem.constrained(), TRAJECTORY_TOLERANCE), start),
+                };
+                judged(trial, |x| problem.certify(x).is_ok())
+            }
+            Self::Follow(cell, request, is_hard) => {
+                let mut problem = cell.follow_problem(request)?;
+                let start = problem.first_guess();
+                let trial = match is_hard {
+                    false => run(Form::Plain(&mut problem.objective()), start),
+                    true => run(Form::Constrained(&mut problem.constrained(), TRAJECTORY_TOLERANCE), start),
                 };
                 judged(trial, |x| problem.certify(x).is_ok())
             }

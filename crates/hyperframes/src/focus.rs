@@ -12,6 +12,8 @@ pub(crate) enum Focus {
     Between,
     /// One branch, or all, against the scene.
     Scene(Option<usize>),
+    /// The whole robot against itself.
+    Links,
 }
 
 impl Focus {
@@ -20,7 +22,7 @@ impl Focus {
         match self {
             Self::All | Self::Scene(None) => true,
             Self::Branch(branch) | Self::Scene(Some(branch)) => body.branch == branch,
-            Self::Between => false,
+            Self::Between | Self::Links => false,
         }
     }
 
@@ -28,7 +30,7 @@ impl Focus {
     pub(crate) fn has_pair(self, robot: &RobotModel, pair: &BodyPair) -> bool {
         let branches = || [robot.bodies[pair.mover].branch, robot.bodies[pair.other].branch];
         match self {
-            Self::All => true,
+            Self::All | Self::Links => true,
             Self::Branch(branch) => branches().iter().all(|&own| own == branch || own == 0),
             Self::Between => branches()[0] != branches()[1] && !branches().contains(&0),
             Self::Scene(_) => false,

@@ -1,6 +1,6 @@
 //! A motion in its cell, to be measured at any instant. These are samples to look at, and prove nothing.
 
-use hyperframes::{Checker, Pair};
+use hyperframes::{Pair, Proximity};
 use lanes::Vec3;
 
 use crate::certificate::Curve;
@@ -160,7 +160,7 @@ impl Playback {
         let (unproven, mut gaps) = (Certificate::default(), Vec::new());
         let Certificate { allowed_contacts, relaxed_margins, .. } = certificate.unwrap_or(&unproven);
         for moments in moments.chunk_by(|a, b| self.stage_at(a.time) == self.stage_at(b.time)) {
-            let (mut checker, mut reach) = (self.cell_at(moments[0].time).checker(), FIRST_REACH);
+            let (mut checker, mut reaches) = (self.cell_at(moments[0].time).checker(), [FIRST_REACH; 2]);
             if certificate.is_none() {
                 // An end in contact relaxes nothing.
                 self.curve.ends.iter().for_each(|end| _ = checker.admit_end(end, true));
@@ -171,12 +171,16 @@ impl Playback {
                 });
                 let pairs = allowed.filter_map(|contact| checker.pair(&contact.pair[0], &contact.pair[1]));
                 checker.allow_contact(&pairs.collect::<Vec<_>>());
-                let mut found = nearest(&mut checker, &self.joints(moment, 0), &mut reach, horizon);
-                for gap in found.iter_mut().flatten() {
-                    let relaxed = relaxed_margins.iter().find(|relaxed| relaxed.pair == gap.pair);
-                    gap.margin = relaxed.map_or(gap.margin, |relaxed| relaxed.margin);
-                }
-                gaps.push(found);
+                let q = self.joints(moment, 0);
+                let object = nearest(&mut reaches[0], horizon, |reach| checker.nearest_object(&q, reach));
+                let links = nearest(&mut reaches[1], horizon, |reach| checker.nearest_links(&q, reach));
+                let gap = |Proximity { pair, distance }| {
+                    let names = <[&str; 2]>::from(checker.names(pair)).map(String::from);
+                    let relaxed = relaxed_margins.iter().find(|relaxed| relaxed.pair == names);
+                    let margin = relaxed.map_or(checker.margin(pair), |relaxed| relaxed.margin);
+                    Gap { pair: names, distance, margin }
+                };
+                gaps.push([object, links].map(|near| near.map(gap)));
             }
         }
         gaps
@@ -198,22 +202,18 @@ impl Playback {
     }
 }
 
-/// Looks ever farther until it finds both, since each pair within reach costs an exact query.
+/// Looks ever farther until it finds a pair, since each within reach costs an exact query.
 /// It leaves `reach` ready for a state nearby.
-fn nearest(checker: &mut Checker, q: &[f64], reach: &mut f64, horizon: f64) -> [Option<Gap>; 2] {
+fn nearest(
+    reach: &mut f64,
+    horizon: f64,
+    mut within: impl FnMut(f64) -> Option<Proximity>,
+) -> Option<Proximity> {
     loop {
-        let near = checker.within(q, reach.min(horizon));
-        let object = near.iter().find(|near| matches!(near.pair, Pair::Object(..)));
-        let link = near.iter().find(|near| matches!(near.pair, Pair::Links(..)));
-        let is_found = link.is_some() && (object.is_some() || checker.scene().objects().is_empty());
-        if is_found || *reach >= horizon {
-            let farther = object.into_iter().chain(link).fold(0.0, |most, near| near.distance.max(most));
-            *reach = if is_found { 1.2 * farther + FIRST_REACH } else { horizon };
-            return [object, link].map(|near| {
-                let (near, (first, second)) = near.map(|near| (near, checker.names(near.pair)))?;
-                let (distance, margin) = (near.distance, checker.margin(near.pair));
-                Some(Gap { pair: [first.into(), second.into()], distance, margin })
-            });
+        let near = within(reach.min(horizon));
+        if near.is_some() || *reach >= horizon {
+            *reach = near.map_or(horizon, |near| near.distance.max(0.0) + FIRST_REACH);
+            return near.filter(|near| near.pair != Pair::Unplaced);
         }
         *reach *= 2.0;
     }

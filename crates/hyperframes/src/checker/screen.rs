@@ -240,7 +240,13 @@ impl Checker<'_> {
         self.screen_in(Focus::All, lanes, wanted, survey)
     }
 
-    fn screen_in(&mut self, focus: Focus, lanes: u32, wanted: Wanted, survey: Option<Survey>) -> u32 {
+    pub(super) fn screen_in(
+        &mut self,
+        focus: Focus,
+        lanes: u32,
+        wanted: Wanted,
+        survey: Option<Survey>,
+    ) -> u32 {
         self.suspects.0.clear();
         let mut screen = Screen {
             active: lanes,

@@ -7,6 +7,7 @@ use super::suspects::Solids;
 use super::{Checker, Pair, Proximity, Relaxed, TOUCHING};
 use crate::error::usable_reach;
 use crate::exact::Goal;
+use crate::focus::Focus;
 
 /// An end this near is in contact: half its distance could not be proven.
 const CONTACT: f64 = 2.0 * TOUCHING;
@@ -22,11 +23,30 @@ struct Near {
 impl Checker<'_> {
     /// The pairs that are nearer than `distance` at `q`, nearest first, measured on the solids.
     pub fn within(&mut self, q: &[f64], distance: f64) -> Vec<Proximity> {
+        self.within_focus(Focus::All, q, distance)
+    }
+
+    /// Of the pairs that are [`within`](Self::within) `distance`, the nearest link and object.
+    pub fn nearest_object(&mut self, q: &[f64], distance: f64) -> Option<Proximity> {
+        self.within_focus(Focus::Scene(None), q, distance)
+            .into_iter()
+            .find(|near| !matches!(near.pair, Pair::Links(..)))
+    }
+
+    /// Of those pairs, the nearest two links.
+    pub fn nearest_links(&mut self, q: &[f64], distance: f64) -> Option<Proximity> {
+        self.within_focus(Focus::Links, q, distance)
+            .into_iter()
+            .find(|near| !matches!(near.pair, Pair::Object(..)))
+    }
+
+    /// Solids that are inside one another are listed whatever the focus.
+    fn within_focus(&mut self, focus: Focus, q: &[f64], distance: f64) -> Vec<Proximity> {
         if !self.robot.can_place(q) {
             return vec![Proximity::UNPLACED];
         }
         let distance = usable_reach(distance).max(CONTACT);
-        let mut near = self.survey(q, Survey { margin_factor: 0.0, beyond: distance as f32 });
+        let mut near = self.survey(focus, q, Survey { margin_factor: 0.0, beyond: distance as f32 });
         near.retain(|near| near.distance < distance);
         let mut near: Vec<_> = near.iter().map(|near| self.proximity(near)).collect();
         near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
@@ -48,7 +68,8 @@ impl Checker<'_> {
             return Err(Proximity::UNPLACED);
         }
         let slack = self.screening.slack;
-        let near = self.survey(q, Survey { margin_factor: 2.0, beyond: 2.0 * slack + CONTACT as f32 });
+        let near =
+            self.survey(Focus::All, q, Survey { margin_factor: 2.0, beyond: 2.0 * slack + CONTACT as f32 });
         let least = |pair| if relax { CONTACT } else { self.rules.margin(pair) + TOUCHING };
         let contacts =
             near.iter().filter(|near| near.distance < least(near.pair)).map(|near| self.proximity(near));
@@ -102,11 +123,11 @@ impl Checker<'_> {
     }
 
     /// The pairs whose spheres are near at `q`, each once. Distances beyond the survey's are cut to it.
-    fn survey(&mut self, q: &[f64], survey: Survey) -> Vec<Near> {
+    fn survey(&mut self, focus: Focus, q: &[f64], survey: Survey) -> Vec<Near> {
         self.set_all_lanes(q);
         let positions: Vec<_> = q.iter().map(|value| value.abs()).collect();
         let pad = self.rounding_pad(&positions) as f32;
-        self.screen(1, Wanted::Each, Some(Survey { beyond: survey.beyond + 2.0 * pad, ..survey }));
+        self.screen_in(focus, 1, Wanted::Each, Some(Survey { beyond: survey.beyond + 2.0 * pad, ..survey }));
         self.place_exactly(q);
         let measured = self.suspects.0.iter().map(|suspect| {
             let pair = self.exact.pair(suspect.solids);

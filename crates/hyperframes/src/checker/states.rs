@@ -7,6 +7,7 @@ use super::screen::Survey;
 use super::suspects::Other;
 use super::{Checker, Clearance, TOUCHING};
 use crate::exact::Goal;
+use crate::focus::Focus;
 
 /// How far the scene is looked for at first, in metres, and by how much that grows.
 const FIRST_REACH: f64 = 0.05;
@@ -74,8 +75,8 @@ impl Checker<'_> {
         let positions: Vec<_> = q.iter().map(|value| value.abs()).collect();
         let (pad, mut reach) = (2.0 * self.rounding_pad(&positions), FIRST_REACH);
         while reach < Clearance::FARTHEST && !self.scene.objects().is_empty() {
-            self.screen(1, Wanted::Each, Some(Survey { margin_factor: 0.0, beyond: (reach + pad) as f32 }));
-            self.suspects.0.retain(|suspect| matches!(suspect.solids.1, Other::Object(_)));
+            let survey = Survey { margin_factor: 0.0, beyond: (reach + pad) as f32 };
+            self.screen_in(Focus::Scene(None), 1, Wanted::Each, Some(survey));
             self.suspects.0.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap));
             let mut least = reach;
             for suspect in &self.suspects.0 {

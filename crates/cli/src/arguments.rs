@@ -82,7 +82,7 @@ pub enum Command {
     },
     /// Certify a trajectory from any planner, or say when, where and by how much it fails
     Check {
-        /// A task or a batch, for its robot and scene, and any start, goal or steps
+        /// A task or a batch, for its robot and scene, and any start, goal, steps, path or waypoints
         task: PathBuf,
         /// Results (.json, .jsonl), a ROS JointTrajectory (.yaml) or a table (.csv); or one for each robot
         #[arg(required = true)]

@@ -11,7 +11,7 @@ use tasks::{Format, Origin, Records};
 use crate::arguments::Options;
 use crate::error::{Error, INVALID};
 use crate::output::Exportable;
-use crate::run::{Place, Session, Stop, with_evidence};
+use crate::session::{Place, Session, Stop, with_evidence};
 use crate::summary::{MOST_LISTED, row, write_certificate, write_failure};
 
 pub fn run(task: &Path, files: &[PathBuf], from: Option<f64>, options: Options) -> Result<ExitCode, Error> {

@@ -16,7 +16,7 @@ use tasks::Records;
 
 use crate::error::Error;
 use crate::output::{Guard, Page, follow_links, is_same_file, temporary_beside};
-use crate::run::{bar_of, start_threads};
+use crate::session::{bar_of, start_threads};
 use crate::tell;
 
 const BAR_STEPS: u64 = 1000;

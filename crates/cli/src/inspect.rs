@@ -22,7 +22,7 @@ pub fn run(robot: &Path, report: Option<&Path>) -> Result<ExitCode, Error> {
         Some(name) => Source::Inline(Robots(vec![RobotSpec::new(Description::Model(name.into()))])),
         None => Source::File(robot.into()),
     };
-    let inspection = Inspection::read_noting(&source, guard.listener());
+    let inspection = Inspection::read(&source, guard.listener());
     guard.check()?;
     match inspection {
         Ok(robot) => {

@@ -9,13 +9,14 @@ mod frames;
 mod inspect;
 mod output;
 mod run;
+mod session;
 mod summary;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use planner::files::Job;
+use planner::files::{Job, keep_covers_in, usual_cover_folder};
 
 use arguments::{Arguments, Command};
 use run::{Input, run, run_choosing};
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         }
         error.exit()
     });
+    keep_covers_in(usual_cover_folder());
     let outcome = match arguments.command {
         Command::Plan { task, path_only, frames, mut options } => {
             options.frames = frames;

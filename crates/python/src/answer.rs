@@ -41,15 +41,6 @@ type Facts<'py> = (&'static str, Option<String>, f64, Option<Spline>, Option<Arr
 /// Names, and their text.
 type Files = Vec<(PathBuf, String)>;
 
-/// A path's waypoints, or the solutions of `ik`.
-pub fn rows(solution: &Solution) -> Option<&[Vec<f64>]> {
-    match solution {
-        Solution::Path(path) => Some(path.motion.waypoints()),
-        Solution::Ik(found) => Some(&found.solutions),
-        _ => None,
-    }
-}
-
 impl Answer {
     pub fn of(work: Arc<Work>, context: Arc<Context>, record: Record) -> Self {
         Self(Arc::new(Parts { outcome: work(&context.runner, &record), context, record, work }))
@@ -120,7 +111,7 @@ impl Answer {
         };
         let solution = answer.outcome.as_ref().ok();
         let spline = solution.and_then(Solution::trajectory).map(|motion| Spline(motion.spline().clone()));
-        let rows = solution.and_then(rows);
+        let rows = solution.and_then(Solution::rows);
         let rows =
             rows.map(|rows| array(py, &[rows.len()], &[rows.first().map_or(0, Vec::len)], rows.concat()));
         let reason = answer.outcome.as_ref().err().map(ToString::to_string);

@@ -1,27 +1,47 @@
 //! Python's values as JSON, so that the one reader of task files judges them.
 
-use numpy::{PyArray1, PyArrayMethods, PyUntypedArray};
+use numpy::{PyArray1, PyArrayDescrMethods, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PySequence, PyString};
 use serde::Serialize;
+use tasks::{Array, Format, Record};
 
+use crate::arrays::Rows;
 use crate::invalid;
+
+/// The keys of a task that may have very many rows, each with its depth.
+const ROW_KEYS: [(usize, &str); 4] =
+    [(0, "demonstration"), (1, "points"), (1, "directions"), (1, "side_directions")];
 
 /// The text for `value`, if it has at most `limit` bytes. A key whose value is `None` is left out.
 pub fn encode(value: &Bound<PyAny>, limit: usize) -> PyResult<Vec<u8>> {
-    let mut writer = Writer { text: Vec::with_capacity(512), limit };
-    writer.value(value, 0)?;
-    Ok(writer.text)
+    Ok(Writer::of(value, limit, &[])?.text)
+}
+
+/// As [`encode`], for a task. Its arrays of many rows go beside the text.
+pub fn encode_task(keys: &Bound<PyAny>) -> PyResult<Record> {
+    let Writer { text, arrays, .. } = Writer::of(keys, tasks::MAX_BYTES, &ROW_KEYS)?;
+    Ok(Record::new("", Format::Json, text).with_arrays(arrays))
 }
 
 struct Writer {
     text: Vec<u8>,
     limit: usize,
+    row_keys: &'static [(usize, &'static str)],
+    /// Whether the value being written is under one of those.
+    is_in_rows: bool,
+    arrays: Vec<Array>,
 }
 
 impl Writer {
+    fn of(value: &Bound<PyAny>, limit: usize, row_keys: &'static [(usize, &'static str)]) -> PyResult<Self> {
+        let mut writer =
+            Self { text: Vec::with_capacity(512), limit, row_keys, is_in_rows: false, arrays: Vec::new() };
+        writer.value(value, 0).map(|()| writer)
+    }
+
     fn value(&mut self, value: &Bound<PyAny>, depth: usize) -> PyResult<()> {
         let py = value.py();
         if depth > tasks::MAX_DEPTH {
@@ -50,6 +70,15 @@ impl Writer {
             && let Ok(row) = row.to_vec()
         {
             self.list(row.into_iter(), Self::number)
+        } else if self.is_in_rows
+            && let Ok(rows) = value.cast_exact::<PyUntypedArray>()
+            && let &[_, width] = rows.shape()
+            && !rows.is_empty()
+            && b"fiu".contains(&rows.dtype().kind())
+        {
+            let values = Rows::new(&value.extract()?, "the rows", &[width])?.values.into();
+            self.arrays.push(Array { width, values });
+            self.scalar(Array::stand_in(self.arrays.len() - 1))
         } else if let Some(to_list) = value.getattr_opt(intern!(py, "tolist"))? {
             // NumPy's other arrays and its scalars, and the tensors of most other libraries.
             self.value(&to_list.call0()?, depth + 1)
@@ -106,6 +135,7 @@ impl Writer {
             };
             writer.scalar(key.to_str()?)?;
             writer.text.push(b':');
+            writer.is_in_rows = writer.row_keys.contains(&(depth, key.to_str()?));
             writer.value(&value, depth + 1)
         })
     }

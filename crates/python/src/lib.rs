@@ -61,4 +61,10 @@ mod _core {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        planner::files::keep_covers_in(planner::files::usual_cover_folder());
+        Ok(())
+    }
 }

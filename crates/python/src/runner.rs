@@ -113,7 +113,7 @@ impl Runner {
             let inputs = inputs.clone();
             runner = runner.on_input(move |path| lock(&inputs).push(path.into()));
         }
-        let is_serial = workcell.is_some() && matches!(job, Job::Plan | Job::Path | Job::Ik);
+        let is_serial = workcell.is_some() && matches!(job, Job::Plan | Job::Path | Job::Ik | Job::Adapt);
         Ok(Self { job, context: Arc::new(Context { runner, workcell, is_serial }), inputs })
     }
 

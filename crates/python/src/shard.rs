@@ -8,8 +8,6 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tasks::Record;
 
-use crate::answer::rows;
-
 /// One result.
 pub struct Row {
     line: i64,
@@ -29,7 +27,7 @@ impl Row {
     pub fn new(record: &Record, answer: &Answer) -> Self {
         let solution = answer.outcome.as_ref().ok();
         let spline = solution.and_then(Solution::trajectory).map(|motion| motion.spline());
-        let untimed = || solution.and_then(rows).unwrap_or_default().concat();
+        let untimed = || solution.and_then(Solution::rows).unwrap_or_default().concat();
         let mut rest = serde_json::to_value(answer).expect("an answer has only text keys");
         for key in ["status", "solve_seconds", "duration", "spline", "waypoints", "solutions"] {
             rest.as_object_mut().expect("an answer is a table").remove(key);

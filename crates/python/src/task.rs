@@ -10,6 +10,7 @@ use pyo3::types::{PyBytes, PyDict};
 use serde::de::DeserializeOwned;
 use tasks::{Format, Record, Records};
 
+use crate::arrays::{Array, Given, Rows, array};
 use crate::runner::JOBS;
 use crate::threads::lock;
 use crate::{invalid, json};
@@ -24,23 +25,19 @@ pub struct Task {
     pub is_one_move: bool,
 }
 
-fn record(value: &Bound<PyAny>) -> PyResult<Record> {
-    Ok(Record::new("", Format::Json, json::encode(value, tasks::MAX_BYTES)?))
-}
-
 /// Reads a value as the part of a task that `T` stands for.
 pub fn part<T: DeserializeOwned>(value: &Bound<PyAny>) -> PyResult<T> {
-    record(value)?.parse_part().map_err(invalid)
+    Record::new("", Format::Json, json::encode(value, tasks::MAX_BYTES)?).parse_part().map_err(invalid)
 }
 
-type Saved<'py> = (PathBuf, Option<usize>, usize, Bound<'py, PyBytes>);
+type Saved<'py> = (PathBuf, Option<usize>, usize, Bound<'py, PyBytes>, Vec<(usize, Array<'py>)>);
 
 #[pymethods]
 impl Task {
     #[new]
     fn new(keys: &Bound<PyDict>) -> PyResult<Self> {
         let steps = keys.get_item(intern!(keys.py(), "steps"))?;
-        Ok(Self { record: record(keys)?, is_one_move: steps.is_none_or(|steps| steps.is_none()) })
+        Ok(Self { record: json::encode_task(keys)?, is_one_move: steps.is_none_or(|steps| steps.is_none()) })
     }
 
     /// The job that its keys call for; none if it cannot be read.
@@ -50,15 +47,31 @@ impl Task {
     }
 
     #[staticmethod]
-    fn _restore(file: PathBuf, line: Option<usize>, format: usize, text: &[u8]) -> PyResult<Self> {
+    fn _restore(
+        file: PathBuf,
+        line: Option<usize>,
+        format: usize,
+        text: &[u8],
+        arrays: Vec<(usize, Given)>,
+    ) -> PyResult<Self> {
         let format = *FORMATS.get(format).ok_or_else(|| invalid("the saved task is damaged"))?;
-        Ok(Self { record: Record::new(file, format, text).at_line(line), is_one_move: false })
+        let restore = |(width, values): &(usize, Given)| {
+            Ok(tasks::Array { width: *width, values: Rows::new(values, "the rows", &[])?.values.into() })
+        };
+        let arrays = arrays.iter().map(restore).collect::<PyResult<_>>()?;
+        Ok(Self {
+            record: Record::new(file, format, text).at_line(line).with_arrays(arrays),
+            is_one_move: false,
+        })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Saved<'py>)> {
         let (origin, (format, text)) = (self.record.origin(), self.record.text().map_err(invalid)?);
         let format = FORMATS.iter().position(|&known| known == format).expect("every format is listed");
-        let saved = (origin.file.to_path_buf(), origin.line, format, PyBytes::new(py, text));
+        let save =
+            |rows: &tasks::Array| (rows.width, array(py, &[rows.values.len()], &[], rows.values.to_vec()));
+        let arrays = self.record.arrays().iter().map(save).collect();
+        let saved = (origin.file.to_path_buf(), origin.line, format, PyBytes::new(py, text), arrays);
         Ok((py.get_type::<Self>().getattr("_restore")?, saved))
     }
 }

@@ -1,5 +1,6 @@
 """The five jobs, through a cell and from task files."""
 
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,15 @@ def test_follow(panda: Cell) -> None:
     )
     found = panda.fk(motion(np.linspace(first, last, 9))).position
     assert_allclose(found, np.linspace(points[0], points[1], 9), atol=0.001)
+    assert panda.follow(points.tolist(), 0.001, start="ready", speed=0.1, seed=1).spline == motion.spline
+    # Even samples put no point at either end of the process window.
+    for given in (motion, motion.export()[0], motion.sample(0.013)):
+        for speed, is_met in ((0.1, True), (None, True), (0.09, False)):
+            verdict = panda.check(given, follow={"points": points, "tolerance": 0.0015, "speed": speed})
+            assert is_met == all(fault["condition"] != "path" for fault in verdict.faults)
+    assert panda.check(motion, follow={"points": points, "tolerance": 0.001})
+    with pytest.raises(InvalidInput, match=r"follow.points\[0\]: expected 3 numbers, found 2"):
+        panda.follow(points[:, :2], 0.001)
 
 
 def test_pareto(panda: Cell, tmp_path: Path) -> None:
@@ -109,6 +119,7 @@ def test_pareto(panda: Cell, tmp_path: Path) -> None:
     assert (
         panda.check(front.members[0]) and front.members[0].sample(0.1).time[-1] == front.members[0].duration
     )
+    assert panda.check(front, waypoints=waypoints) and not panda.check(front, waypoints=waypoints[::-1])
     fastest = front.choose("fastest")
     assert fastest.duration == front.objectives[:, 0].min() == fastest.prove().duration
     front.save(tmp_path / "front.json")
@@ -126,6 +137,19 @@ def test_adapt(panda: Cell) -> None:
     assert_allclose(motion.end, goal, atol=1e-6)
     assert panda.adapt(np.column_stack([times, taught]), taught[0], goal, duration=3).spline == motion.spline
     assert_allclose(panda.adapt([motion, (times, taught)], taught[0], goal).end, goal, atol=1e-6)
+    rows = np.column_stack([times, taught])
+    for same in (rows.tolist(), np.asfortranarray(rows)):
+        assert panda.adapt(same, taught[0], goal, duration=3).spline == motion.spline
+    assert pickle.loads(pickle.dumps(motion)).prove(panda).spline == motion.spline
+    rows[7, 2] = np.nan
+    with pytest.raises(InvalidInput, match=r"demonstration\[7\]\[2\]: expected a finite number"):
+        panda.adapt(rows)
+
+
+def test_a_recording_may_be_larger_than_a_task_file(panda: Cell) -> None:
+    times = np.linspace(0, 4, 150_000)
+    taught = panda.state("ready") + 0.3 * np.sin(times * np.pi / 8)[:, None] ** 4
+    assert_allclose(panda.adapt((times, taught)).end, taught[-1], atol=1e-6)
 
 
 @pytest.mark.parametrize(

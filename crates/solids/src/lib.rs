@@ -27,7 +27,7 @@ mod sphere;
 pub use bounds::Bounds;
 pub use cloud::{MAX_POINTS, Points, read_points};
 pub use cluster::cluster;
-pub use cover::cover;
+pub use cover::{cover, keep_covers_in};
 pub use error::Error;
 pub use input::MAX_FILE_BYTES;
 pub use mesh::{MAX_TRIANGLES, Mesh};

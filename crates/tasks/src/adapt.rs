@@ -15,6 +15,8 @@ use crate::table::{Table, deserialize_as_table, named_options};
 pub enum DemonstrationSpec {
     /// Each a time, and then a value for every planned joint.
     Rows(Vec<Vec<f64>>),
+    /// The same, from memory.
+    Array(crate::Array),
     /// A CSV file of such rows, or a trajectory.
     File(PathBuf),
 }

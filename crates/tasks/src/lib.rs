@@ -12,6 +12,7 @@
 //! ```
 
 mod adapt;
+mod array;
 mod error;
 mod fault;
 mod follow;
@@ -40,6 +41,7 @@ mod terms;
 mod waypoints;
 
 pub use adapt::{AdaptSpec, DemonstrationSpec, MinimizeSpec};
+pub use array::Array;
 pub use error::{Error, Origin, unknown_name};
 pub use follow::{FollowSpec, Vectors};
 pub use format::{Format, MAX_BYTES, MAX_DEPTH};

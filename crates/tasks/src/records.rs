@@ -7,23 +7,36 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::array::fill_in;
 use crate::format::{BYTE_ORDER_MARK, open, read_whole, unreadable};
-use crate::{Error, Format, MAX_BYTES, Origin, Task};
+use crate::{Array, Error, Format, MAX_BYTES, Origin, Task};
 
 /// The text of one task, or why it could not be read.
 #[derive(Clone, Debug)]
 pub struct Record {
     origin: Origin,
     contents: Result<(Format, Vec<u8>), Error>,
+    arrays: Vec<Array>,
 }
 
 impl Record {
     /// Text that is already in memory. Errors name `file` unless it is empty, and paths are relative to its folder.
     pub fn new(file: impl AsRef<Path>, format: Format, text: impl Into<Vec<u8>>) -> Self {
-        Self {
-            origin: Origin { file: file.as_ref().into(), line: None },
-            contents: Ok((format, text.into())),
-        }
+        Self::at(Origin { file: file.as_ref().into(), line: None }, Ok((format, text.into())))
+    }
+
+    fn at(origin: Origin, contents: Result<(Format, Vec<u8>), Error>) -> Self {
+        Self { origin, contents, arrays: Vec::new() }
+    }
+
+    /// With the arrays that its text has [stand-ins](Array::stand_in) for.
+    pub fn with_arrays(self, arrays: Vec<Array>) -> Self {
+        Self { arrays, ..self }
+    }
+
+    /// Those that it was given.
+    pub fn arrays(&self) -> &[Array] {
+        &self.arrays
     }
 
     /// The file, and the line if it is a batch.
@@ -39,6 +52,7 @@ impl Record {
     /// The task, with its paths made relative to the working folder.
     pub fn parse(&self) -> Result<Task, Error> {
         let mut task: Task = self.parse_part()?;
+        fill_in(&mut task, &self.arrays, &self.origin)?;
         task.anchor(&self.origin.file);
         Ok(task)
     }
@@ -130,7 +144,7 @@ impl Records {
     /// Starts on the file at `path`.
     pub fn open(path: impl AsRef<Path>) -> Self {
         let origin = Origin { file: path.as_ref().into(), line: None };
-        let only = |contents| State::Last(Some(Record { origin: origin.clone(), contents }));
+        let only = |contents| State::Last(Some(Record::at(origin.clone(), contents)));
         let state = match Format::of(&origin.file) {
             Some(Format::JsonLines) => match open(&origin) {
                 Ok(file) => State::Lines { reader: BufReader::with_capacity(1 << 16, file), lines_read: 0 },
@@ -156,10 +170,10 @@ impl Iterator for Records {
             match read_line(reader) {
                 Ok(line) if line.is_empty() => self.state = State::Last(None),
                 Ok(line) if is_blank(&line) => {}
-                Ok(line) => return Some(Record { origin, contents: Ok((Format::JsonLines, line)) }),
+                Ok(line) => return Some(Record::at(origin, Ok((Format::JsonLines, line)))),
                 Err(error) => {
                     self.state =
-                        State::Last(Some(Record { contents: Err(unreadable(&origin, &error)), origin }));
+                        State::Last(Some(Record::at(origin.clone(), Err(unreadable(&origin, &error)))));
                 }
             }
         }

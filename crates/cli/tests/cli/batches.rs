@@ -65,3 +65,21 @@ fn a_batch_without_tasks_is_not_a_success() {
     folder.write("batch.jsonl", "\n\n");
     assert_mentions(&folder.run("plan batch.jsonl", 2).1, "holds no task");
 }
+
+#[test]
+fn tasks_that_share_a_scene_file_are_answered_as_if_each_had_its_own() {
+    let (folder, mut scene) = (Folder::new(), task()["scene"].take());
+    let part = json!({ "name": "part", "sphere": 0.02, "attached_to": "tip", "position": [0.03, 0, 0] });
+    scene["objects"].as_array_mut().unwrap().push(part);
+    folder.write("scene.json", &scene);
+    let tasks = [-1.0, -1.2, 0.0].map(|start| {
+        [json!("scene.json"), scene.clone()]
+            .map(|scene| task_with(json!({ "scene": scene, "start": [start, 0] })))
+    });
+    folder.write_lines("batch.jsonl", tasks.as_flattened());
+    folder.run("plan batch.jsonl --threads 1 --out all.jsonl", 2);
+    let mut results = folder.json_lines("all.jsonl");
+    results.iter_mut().for_each(|result| result["solve_seconds"] = json!(0));
+    assert!(results[2]["status"] == "ok" && results[4]["status"] == "invalid");
+    results.chunks(2).for_each(|pair| assert_eq!(pair[0], pair[1]));
+}

@@ -37,8 +37,32 @@ fn a_path_is_never_ignored_and_mistakes_are_named() {
     ] {
         assert_mentions(folder.answer(command, task, 2)["reason"].as_str().unwrap(), words);
     }
-    folder.answer("follow", line, 0);
-    assert_mentions(&folder.run("check task.json result.json", 2).0, "`follow`");
+}
+
+#[test]
+fn check_holds_an_export_to_the_path_that_made_it() {
+    let (folder, points) = (Folder::new(), json!([[0.7, -0.2, 0], [0.7, 0.1, 0], [0.6, 0.2, 0]]));
+    let mut quickest = seam(points.clone());
+    quickest["follow"].as_object_mut().unwrap().remove("speed");
+    let mut from_home = seam(points.clone());
+    from_home["start"] = json!([-1.0, 1.0]);
+    (from_home["follow"]["from_start"], from_home["follow"]["to_start"]) = (json!(true), json!(true));
+    for task in [quickest, from_home, seam(points.clone())] {
+        folder.write("task.json", task);
+        folder.run("follow task.json --out result.json --out seam.yaml --out seam.csv", 0);
+        for file in ["result.json", "seam.yaml", "seam.csv"] {
+            folder.run(&format!("check task.json {file} --out verdict.json"), 0);
+            let error = folder.json("verdict.json")["certificate"]["path_error"].as_f64().unwrap();
+            assert!(error <= 0.001, "{file}");
+        }
+    }
+    let (moved, mut faster) = (seam(json!([[0.7, -0.2, 0], [0.704, 0.1, 0], [0.6, 0.2, 0]])), seam(points));
+    faster["follow"]["speed"] = json!(0.102);
+    for task in [moved, faster] {
+        folder.write("task.json", task);
+        assert_mentions(&folder.run("check task.json seam.yaml", 1).0, "off the path");
+    }
+    assert_mentions(&folder.run("check task.json seam.yaml --from 1", 0).0, "only for a whole motion");
 }
 
 #[test]

@@ -31,6 +31,28 @@ fn the_example_gives_a_front_and_exports_its_chosen_member() {
 }
 
 #[test]
+fn check_holds_an_export_to_its_waypoints_in_order() {
+    let (folder, [first, second, last]) = (Folder::new(), ROWS);
+    let (other, pose) = ([0.5, 0.3], json!({ "position": [0.6, 0.6, 0.0], "link": "tip" }));
+    for degree in [3, 7] {
+        let mut task = through(json!([first, second, second, other, pose, last]));
+        task["pareto"]["degree"] = json!(degree);
+        folder.write("task.json", task);
+        folder.run("pareto task.json --out result.json --out move.yaml", 0);
+        folder.run("check task.json result.json", 0);
+        folder.run("check task.json move.yaml", 0);
+    }
+    for (rows, words) in [
+        (json!([first, other, second, last]), "waypoints[2] is missed"),
+        (json!([first, [0.0, 1.5001], [0.5, 0.3001], last]), "is missed"),
+        (json!([first, second, other]), "waypoints[2] is missed"),
+    ] {
+        folder.write("task.json", through(rows));
+        assert_mentions(&folder.run("check task.json move.yaml", 1).0, words);
+    }
+}
+
+#[test]
 fn a_saved_front_is_chosen_from_again_and_proven_again() {
     let folder = Folder::new();
     let first = folder.answer("pareto", through(json!(ROWS)), 0);

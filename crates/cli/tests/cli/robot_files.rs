@@ -152,3 +152,30 @@ fn xacro_is_expanded_by_the_program_or_says_how_to_get_it() {
         "cannot find the package `planar_description`",
     );
 }
+
+#[test]
+fn kept_covers_change_no_result_even_if_they_are_damaged() {
+    let (folder, covers) = (Folder::new(), tempfile::tempdir().unwrap());
+    let plan = |cache: &std::path::Path| {
+        let status =
+            folder.command("plan task.json --out result.json").env("ELBOWROOM_CACHE", cache).output();
+        assert!(status.unwrap().status.success());
+        ["spline", "certificate"].map(|key| folder.json("result.json")[key].take())
+    };
+    let (fresh, listing) = (plan("".as_ref()), folder.listing());
+    assert_eq!(listing, ["arm", "result.json", "task.json"]);
+    assert_eq!(plan(covers.path()), fresh);
+    let files: Vec<_> = covers.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let state = |file: &std::path::PathBuf| {
+        (std::fs::read(file).unwrap(), file.metadata().unwrap().modified().unwrap())
+    };
+    let written: Vec<_> = files.iter().map(state).collect();
+    assert_eq!((files.len(), plan(covers.path())), (2, fresh.clone()));
+    assert_eq!(files.iter().map(state).collect::<Vec<_>>(), written);
+
+    std::fs::write(&files[0], &written[1].0).unwrap();
+    std::fs::write(&files[1], &written[1].0[..64]).unwrap();
+    assert_eq!(plan(covers.path()), fresh);
+    assert!(files.iter().zip(&written).all(|(file, (bytes, _))| state(file).0 == *bytes));
+    assert_eq!(plan(&files[0].join("not a folder")), fresh);
+}

@@ -10,7 +10,7 @@ use crate::terms::Terms;
 /// How nearly a result meets a start or a joint goal, and how nearly an end is at rest.
 const TOLERANCE: f64 = 1e-7;
 /// How nearly a motion from elsewhere must meet them: what results promise.
-const PROMISED_TOLERANCE: f64 = 1e-6;
+pub(crate) const PROMISED_TOLERANCE: f64 = 1e-6;
 
 /// What a motion's last state must satisfy.
 #[derive(Clone, Copy)]

@@ -26,7 +26,7 @@ use crate::terms::Terms;
 pub(crate) use chain::{certify_standing, certify_sweep};
 pub use clearance::{AllowedContact, RelaxedMargin};
 pub(crate) use curve::Curve;
-pub(crate) use ends::{Demands, End, Ends};
+pub(crate) use ends::{Demands, End, Ends, PROMISED_TOLERANCE};
 pub use fault::Fault;
 
 pub(crate) use path::PathProof;

@@ -1,5 +1,6 @@
 //! Certifying motion that comes from elsewhere, or that goes to a controller.
 
+pub(crate) mod along;
 mod cut;
 mod export;
 mod goals;

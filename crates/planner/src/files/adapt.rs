@@ -7,7 +7,7 @@ use tasks::{DemonstrationSpec, MinimizeSpec, Task};
 
 use super::check_joints::in_robot_order;
 use super::columns::JointRows;
-use super::runner::Inputs;
+use super::setup::Inputs;
 use super::{OnInput, Runner, invalid, invalid_at, request};
 use crate::{AdaptRequest, Cell, Demonstration, Failure, Minimize, Robot};
 
@@ -41,7 +41,8 @@ pub(super) fn read(
 ) -> Result<Vec<Taught>, Failure> {
     let read = |(index, spec): (usize, &DemonstrationSpec)| {
         let taught = match spec {
-            DemonstrationSpec::Rows(rows) => from_rows(rows, robot.dof()),
+            DemonstrationSpec::Rows(rows) => from_rows(rows.iter().map(Vec::as_slice), robot.dof()),
+            DemonstrationSpec::Array(array) => from_rows(array.values.chunks(array.width), robot.dof()),
             DemonstrationSpec::File(path) => {
                 on_input(path);
                 from_file(path, robot, notes).map_err(|fault| format!("{}: {fault}", path.display()))
@@ -52,12 +53,15 @@ pub(super) fn read(
     task.demonstrations.iter().enumerate().map(read).collect()
 }
 
-fn from_rows(rows: &[Vec<f64>], dof: usize) -> Result<Taught, String> {
-    if let Some(row) = rows.iter().position(|row| row.len() != dof + 1) {
-        return Err(format!("row {row}: there are {} values for a time and {dof} joints", rows[row].len()));
+fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f64]>, dof: usize) -> Result<Taught, String> {
+    let (mut times, mut positions) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len() * dof));
+    for (index, row) in rows.enumerate() {
+        if row.len() != dof + 1 {
+            return Err(format!("row {index}: there are {} values for a time and {dof} joints", row.len()));
+        }
+        times.push(row[0]);
+        positions.extend_from_slice(&row[1..]);
     }
-    let times = rows.iter().map(|row| row[0]).collect();
-    let positions = rows.iter().flat_map(|row| &row[1..]).copied().collect();
     Ok(Taught { demonstration: Demonstration { times, positions }, lines: None })
 }
 

@@ -1,15 +1,12 @@
-//! The result of one task, and its JSON form.
+//! The result of one task.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use curves::BSpline;
-use serde::ser::{Serialize, SerializeMap, Serializer};
-
 use super::LoadedRobot;
 use crate::{
-    Adapted, Certificate, Cycle, Event, Failure, Followed, Front, FrontMember, IkSolutions, Origin, Plan,
-    ProvenPath, Trajectory,
+    Adapted, Certificate, Cycle, Event, Failure, Followed, Front, IkSolutions, Origin, Plan, ProvenPath,
+    Trajectory,
 };
 
 /// The result of one task. It serialises to one record of a results file.
@@ -101,46 +98,40 @@ impl Answer {
     }
 }
 
+/// Evaluates an expression on the result of whichever job, for the fields that they all have.
+macro_rules! of_any_job {
+    ($solution:expr, $result:ident => $field:expr) => {
+        match $solution {
+            Solution::Plan($result) => $field,
+            Solution::Cycle($result) => $field,
+            Solution::Path($result) => $field,
+            Solution::Ik($result) => $field,
+            Solution::Follow($result) => $field,
+            Solution::Front($result) => $field,
+            Solution::Adapt($result) => $field,
+        }
+    };
+}
+
 impl Solution {
     /// Whether the timeout ended the work.
     pub fn cut_short(&self) -> bool {
-        let (Self::Plan(Plan { cut_short, .. })
-        | Self::Cycle(Cycle { cut_short, .. })
-        | Self::Path(Plan { cut_short, .. })
-        | Self::Follow(Followed { cut_short, .. })
-        | Self::Front(Front { cut_short, .. })
-        | Self::Adapt(Adapted { cut_short, .. })
-        | Self::Ik(IkSolutions { cut_short, .. })) = self;
-        *cut_short
+        of_any_job!(self, result => result.cut_short)
     }
 
     /// What the caller should know.
     pub fn notes(&self) -> &[String] {
-        let (Self::Plan(Plan { notes, .. })
-        | Self::Cycle(Cycle { notes, .. })
-        | Self::Path(Plan { notes, .. })
-        | Self::Follow(Followed { notes, .. })
-        | Self::Front(Front { notes, .. })
-        | Self::Adapt(Adapted { notes, .. })
-        | Self::Ik(IkSolutions { notes, .. })) = self;
-        notes
+        of_any_job!(self, result => &result.notes)
+    }
+
+    pub(super) fn notes_mut(&mut self) -> &mut Vec<String> {
+        of_any_job!(self, result => &mut result.notes)
     }
 
     /// Puts what was noticed in the task's files before the job's own notes.
     pub(super) fn with_notes(mut self, earlier: Vec<String>) -> Self {
         self.notes_mut().splice(..0, earlier);
         self
-    }
-
-    pub(super) fn notes_mut(&mut self) -> &mut Vec<String> {
-        let (Self::Plan(Plan { notes, .. })
-        | Self::Cycle(Cycle { notes, .. })
-        | Self::Path(Plan { notes, .. })
-        | Self::Follow(Followed { notes, .. })
-        | Self::Front(Front { notes, .. })
-        | Self::Adapt(Adapted { notes, .. })
-        | Self::Ik(IkSolutions { notes, .. })) = self;
-        notes
     }
 
     /// The timed motion, if there is one; of a front, the chosen member's.
@@ -155,140 +146,20 @@ impl Solution {
         }
     }
 
+    /// A path's waypoints, or the solutions of `ik`.
+    pub fn rows(&self) -> Option<&[Vec<f64>]> {
+        match self {
+            Self::Path(path) => Some(path.motion.waypoints()),
+            Self::Ik(found) => Some(&found.solutions),
+            _ => None,
+        }
+    }
+
     /// What was proven of a motion.
     pub fn certificate(&self) -> Option<&Certificate> {
         match self {
             Self::Path(path) => Some(path.motion.certificate()),
             _ => self.trajectory().map(Trajectory::certificate),
         }
-    }
-
-    fn write<M: SerializeMap>(&self, goal_is_list: bool, record: &mut M) -> Result<(), M::Error> {
-        optional(record, "cut_short", self.cut_short().then_some(true))?;
-        optional(record, "notes", Some(self.notes()).filter(|notes| !notes.is_empty()))?;
-        if let Some(motion) = self.trajectory() {
-            record.serialize_entry("duration", &motion.duration())?;
-            record.serialize_entry("spline", &SplineRecord::of(motion.spline()))?;
-        }
-        let choice = match self {
-            Self::Plan(Plan { goal_index, rejected_goals, .. }) => Some((goal_index, rejected_goals)),
-            Self::Cycle(cycle) => {
-                record.serialize_entry("events", &cycle.events)?;
-                None
-            }
-            Self::Path(Plan { motion, goal_index, rejected_goals, .. }) => {
-                record.serialize_entry("waypoints", motion.waypoints())?;
-                Some((goal_index, rejected_goals))
-            }
-            Self::Follow(Followed { motion, process_window, speed, .. }) => {
-                record.serialize_entry("process_window", process_window)?;
-                record.serialize_entry("speed", speed)?;
-                optional(record, "path_error", motion.certificate().path_error)?;
-                None
-            }
-            Self::Front(Front { members, chosen, .. }) => {
-                record.serialize_entry("chosen", chosen)?;
-                record.serialize_entry("front", &members.iter().map(MemberRecord::of).collect::<Vec<_>>())?;
-                None
-            }
-            Self::Adapt(adapted) => {
-                record.serialize_entry("demonstration_index", &adapted.demonstration_index)?;
-                record.serialize_entry("iterations", &adapted.iterations)?;
-                optional(record, "energy_before", adapted.energy_before)?;
-                optional(record, "energy_after", adapted.energy_after)?;
-                record.serialize_entry("deviation", &adapted.deviation)?;
-                record.serialize_entry("rerouted", &adapted.rerouted)?;
-                None
-            }
-            Self::Ik(found) => {
-                record.serialize_entry("solutions", &found.solutions)?;
-                optional(record, "goal_indices", goal_is_list.then_some(&found.goal_indices))?;
-                None
-            }
-        };
-        if let Some((goal_index, rejected_goals)) = choice.filter(|_| goal_is_list) {
-            record.serialize_entry("goal_index", goal_index)?;
-            record.serialize_entry("rejected_goals", rejected_goals)?;
-        }
-        optional(record, "certificate", self.certificate())
-    }
-}
-
-impl Serialize for Answer {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut record = serializer.serialize_map(None)?;
-        optional(&mut record, "name", self.name.as_ref())?;
-        record.serialize_entry("status", self.status().as_str())?;
-        optional(&mut record, "reason", self.outcome.as_ref().err().map(Failure::to_string))?;
-        optional(&mut record, "seed", self.seed)?;
-        optional(&mut record, "timeout", self.timeout.map(seconds))?;
-        let joint_names = self.robot.as_ref().map(|loaded| loaded.robot.joint_names().collect::<Vec<_>>());
-        optional(&mut record, "joint_names", joint_names)?;
-        record.serialize_entry("solve_seconds", &seconds(self.solve_time))?;
-        let cpu_reason = self.origin.map(Origin::cpu_reason);
-        optional(&mut record, "device", cpu_reason.map(|reason| reason.map_or("gpu", |_| "cpu")))?;
-        optional(&mut record, "cpu_reason", cpu_reason.flatten())?;
-        optional(&mut record, "notes", Some(&self.failure_notes).filter(|notes| !notes.is_empty()))?;
-        if let Ok(solution) = &self.outcome {
-            solution.write(self.goal_is_list, &mut record)?;
-            optional(
-                &mut record,
-                "export_events",
-                Some(&self.export_events).filter(|events| !events.is_empty()),
-            )?;
-        }
-        record.end()
-    }
-}
-
-/// With a single rounding, so that a timeout comes back as it was typed.
-fn seconds(duration: Duration) -> f64 {
-    duration.as_nanos() as f64 / 1e9
-}
-
-fn optional<M: SerializeMap>(
-    record: &mut M,
-    key: &str,
-    value: Option<impl Serialize>,
-) -> Result<(), M::Error> {
-    value.map_or(Ok(()), |value| record.serialize_entry(key, &value))
-}
-
-#[derive(serde::Serialize)]
-struct MemberRecord<'a> {
-    duration: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    energy: Option<f64>,
-    jerk: f64,
-    waypoint_times: &'a [f64],
-    spline: SplineRecord<'a>,
-    certificate: &'a Certificate,
-}
-
-impl<'a> MemberRecord<'a> {
-    fn of(FrontMember { motion, energy, jerk, waypoint_times, .. }: &'a FrontMember) -> Self {
-        let (spline, certificate) = (SplineRecord::of(motion.spline()), motion.certificate());
-        Self {
-            duration: motion.duration(),
-            energy: *energy,
-            jerk: *jerk,
-            waypoint_times,
-            spline,
-            certificate,
-        }
-    }
-}
-
-/// The arguments of SciPy's `BSpline`.
-#[derive(serde::Serialize)]
-struct SplineRecord<'a> {
-    degree: usize,
-    knots: &'a [f64],
-    control_points: Vec<&'a [f64]>,
-}
-
-impl<'a> SplineRecord<'a> {
-    fn of(spline: &'a BSpline) -> Self {
-        Self { degree: spline.degree(), knots: spline.knots(), control_points: spline.rows().collect() }
     }
 }

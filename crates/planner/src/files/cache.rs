@@ -30,7 +30,8 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
         self.slot(key).get_or_init(prepare).clone()
     }
 
-    fn slot(&self, key: &K) -> Arc<OnceLock<V>> {
+    /// Where the value for `key` is, or is to be put.
+    pub(super) fn slot(&self, key: &K) -> Arc<OnceLock<V>> {
         let mut entries = lock(&self.entries);
         let entry = match entries.iter().rposition(|(known, _)| known == key) {
             Some(index) => entries.remove(index),
@@ -42,6 +43,21 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
         let slot = entry.1.clone();
         entries.push(entry);
         slot
+    }
+}
+
+/// A key that is equal only to itself, whatever it holds.
+pub(super) struct Same<T>(pub(super) Arc<T>);
+
+impl<T> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

@@ -8,7 +8,7 @@ use nalgebra::Isometry3;
 use solids::Points;
 use tasks::CloudSpec;
 
-use super::cache::{Cache, on_own_pool};
+use super::cache::{Cache, Same, on_own_pool};
 use super::{LoadedRobot, OnInput};
 use crate::Robot;
 use crate::limits::check_values;
@@ -22,9 +22,9 @@ pub(super) struct Seen {
 }
 
 /// The robot as the scan saw it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Scanned {
-    pub(super) robot: Arc<Robot>,
+    pub(super) robot: Same<Robot>,
     pub(super) seen: Option<Seen>,
 }
 
@@ -33,14 +33,8 @@ impl Scanned {
     pub(super) fn for_cloud(&self, spec: &CloudSpec, loaded: &LoadedRobot) -> Result<Self, String> {
         let Some(state) = &spec.scanned_at else { return Ok(self.clone()) };
         let q = loaded.joint_values(state, None).map_err(|why| format!("scanned_at: {why}"))?;
-        check_values(self.robot.tree(), "scanned_at", &q).map_err(|why| why.to_string())?;
+        check_values(self.robot.0.tree(), "scanned_at", &q).map_err(|why| why.to_string())?;
         Ok(Self { robot: self.robot.clone(), seen: Some(Seen { q, when: "`scanned_at`".into() }) })
-    }
-}
-
-impl PartialEq for Scanned {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.robot, &other.robot) && self.seen == other.seen
     }
 }
 
@@ -50,7 +44,6 @@ pub(super) struct Placement {
     pub(super) spec: CloudSpec,
     /// Of the file's frame, in the world.
     pub(super) pose: Isometry3<f64>,
-
     pub(super) scanned: Option<Scanned>,
 }
 
@@ -88,7 +81,7 @@ impl Placement {
         let options = CloudOptions { radius: *radius, thinning: None, exclude: &exclude };
         let mut points = read.points.clone();
         let own = match &self.scanned {
-            Some(Scanned { robot, seen: Some(Seen { q, when }) }) => {
+            Some(Scanned { robot: Same(robot), seen: Some(Seen { q, when }) }) => {
                 let padding = options.own_padding();
                 let count =
                     robot.collision_model().remove_own_points(&mut points, &self.pose.into(), q, padding)?;

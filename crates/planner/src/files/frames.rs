@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tasks::Record;
 
-use super::cache::{Cache, on_own_pool};
+use super::cache::{Cache, Same, on_own_pool};
 use super::{Runner, Work, invalid, invalid_at, request};
 use crate::{Cell, Failure, FrameLibrary, Goal, Reach, Request, Robot, Step};
 
@@ -14,22 +14,12 @@ const MOST_HINTS: usize = 10_000;
 /// How many cells' libraries are kept. Each has some megabytes.
 const MOST_CELLS: usize = 16;
 
-/// A robot that is equal only to itself.
-#[derive(Clone)]
-struct Same(Arc<Robot>);
-
-impl PartialEq for Same {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
 type Lent = Result<Arc<FrameLibrary>, Failure>;
 
 /// A run's library as it is for each cell. Each is updated from the one that was given, so no task's routes
 /// depend on the tasks before it.
 pub(super) struct Libraries {
-    cells: Cache<(Same, Vec<u8>), Lent>,
+    cells: Cache<(Same<Robot>, Vec<u8>), Lent>,
     on_update: Box<dyn Fn() + Send + Sync>,
 }
 

@@ -45,13 +45,8 @@ pub(super) struct Provenance {
 pub struct Inspection(LoadedRobot);
 
 impl Inspection {
-    /// Reads what a task's `robot` may be.
-    pub fn read(source: &Source<Robots>) -> Result<Self, Failure> {
-        Self::read_noting(source, |_| {})
-    }
-
-    /// As [`Self::read`], and calls `on_input` with each file before it is read.
-    pub fn read_noting(
+    /// Reads what a task's `robot` may be, and calls `on_input` with each file before it is read.
+    pub fn read(
         source: &Source<Robots>,
         on_input: impl Fn(&Path) + Send + Sync + 'static,
     ) -> Result<Self, Failure> {

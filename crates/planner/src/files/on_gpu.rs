@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tasks::{Record, Task};
 
-use super::runner::Inputs;
+use super::setup::Inputs;
 use super::{Answer, Job, Runner, Solution, Work, request};
 use crate::gpu::{Batch, INVALID, cause_against};
 use crate::{Cell, Failure, Gpu, GpuError, Interrupted, Origin, Solved};

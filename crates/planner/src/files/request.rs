@@ -56,12 +56,11 @@ pub(super) fn actions(step: &StepSpec, request: impl FnOnce() -> Request) -> imp
     .flatten()
 }
 
+/// What is asked of a motion's ends, and its terms. What was taught is no condition of `ok`.
 pub(super) fn check(task: &Task, robot: &LoadedRobot) -> Result<CheckRequest, Failure> {
-    // What was taught is no condition of `ok`, so such a task asks only for its ends and its duration.
-    if task.demonstrations.is_empty() {
-        refuse_other_job(task)?;
-    }
-    let start = start(task, robot)?;
+    // Beside waypoints or a path, `start` is only a seed, unless the motion is to begin there.
+    let is_seed = task.waypoints.is_some() || task.follow.as_ref().is_some_and(|path| !path.from_start);
+    let start = start(task, robot)?.filter(|_| !is_seed);
     let rates = |key: &str, given: &Option<ByJoint>| match given {
         None => Ok(None),
         Some(_) if start.is_none() => Err(invalid(format_args!("`{key}` needs a `start`"))),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use etcetera::BaseStrategy;
 use tasks::{Description, Format, RobotSpec, Robots, Source};
 
 use super::compose::{self, about};
@@ -29,6 +30,15 @@ impl Robot {
     /// As [`LoadedRobot::from_spec`], with the warnings turned into `tracing` events.
     pub fn from_spec(spec: &RobotSpec) -> Result<Self, Failure> {
         LoadedRobot::from_spec(spec).map(LoadedRobot::log_warnings)
+    }
+}
+
+/// Where the command and the Python package [keep covers](super::keep_covers_in): in `ELBOWROOM_CACHE`, which
+/// may be empty for nowhere, or else in the user's folder for caches.
+pub fn usual_cover_folder() -> Option<PathBuf> {
+    match std::env::var_os("ELBOWROOM_CACHE") {
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("elbowroom")),
     }
 }
 

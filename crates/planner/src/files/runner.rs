@@ -1,30 +1,18 @@
 //! From the text of a task to its answer.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use controller::Recording;
 use curves::BSpline;
-use tasks::{ChoiceSpec, MotionRequest, Record, RobotState, Robots, SceneSpec, Source, Task};
+use tasks::{ChoiceSpec, Record, Task};
 
-use super::adapt::{self, Taught};
-use super::cache::{Cache, on_own_pool};
-use super::cloud::Seen;
 use super::frames::Libraries;
-use super::moveit::{self, Adjustments, Frames};
 use super::numbering::Numbering;
-use super::robot::RobotFiles;
-use super::scene::Shapes;
-use super::{
-    Answer, Job, LoadedRobot, OnInput, Solution, Work, Workcell, follow, invalid, invalid_at, pareto,
-    request, takeover,
-};
-use crate::limits::check_values;
+use super::setup::{Inputs, Kept, TaskCell};
+use super::{Answer, Job, OnInput, Solution, Work, Workcell, adapt, follow, invalid, pareto, request};
 use crate::{Cell, Failure, FrameLibrary, Plan, Trajectory};
-
-type Shared<T> = Result<Arc<T>, Failure>;
 
 /// Values that replace each task's own.
 #[derive(Clone, Debug, Default)]
@@ -44,39 +32,12 @@ pub struct Overrides {
 /// cloud file is read once, so a runner does not see later changes to those files.
 pub struct Runner {
     pub(super) job: Job,
-    overrides: Overrides,
-    on_input: Box<OnInput>,
-    robot_files: Cache<Source<Robots>, Shared<RobotFiles>>,
-    robots: Cache<(Source<Robots>, Adjustments), Shared<LoadedRobot>>,
-    scenes: Cache<PathBuf, Shared<SceneSpec>>,
-    shapes: Shapes,
+    pub(super) overrides: Overrides,
+    pub(super) on_input: Box<OnInput>,
+    pub(super) kept: Kept,
     pub(super) workcell: Option<Arc<Workcell>>,
-    running: Option<Recording>,
+    pub(super) running: Option<Recording>,
     libraries: Libraries,
-}
-
-/// What a task names, read and prepared. Its robot is kept even if its scene is refused.
-pub(super) struct Inputs {
-    pub(super) robot: Arc<LoadedRobot>,
-    scene: Shared<SceneSpec>,
-    request: Option<MotionRequest>,
-    /// The trajectory that the start is taken from.
-    pub(super) running: Option<BSpline>,
-    pub(super) taught: Vec<Taught>,
-    /// Where the motion begins, if its waypoints or its demonstration say so and `start` does not.
-    first: Option<Vec<f64>>,
-    state: RobotState,
-    notes: Vec<String>,
-    /// Where the robot is now, if that is not the task's start.
-    pub(super) now: Option<Seen>,
-}
-
-impl Inputs {
-    /// With no scene, and nothing else read yet.
-    fn of(robot: Arc<LoadedRobot>) -> Self {
-        let (request, running, taught, first, state, notes, now) = Default::default();
-        Self { robot, scene: Ok(Arc::default()), request, running, taught, first, state, notes, now }
-    }
 }
 
 impl Runner {
@@ -86,10 +47,7 @@ impl Runner {
             job,
             overrides,
             on_input: Box::new(|_| {}),
-            robot_files: Cache::new(),
-            robots: Cache::new(),
-            scenes: Cache::new(),
-            shapes: Shapes::new(),
+            kept: Kept::new(),
             workcell: None,
             running: None,
             libraries: Libraries::new(|| {}),
@@ -126,27 +84,15 @@ impl Runner {
         self.answer_by(record, |task, inputs, cell| self.solve(task, inputs, cell))
     }
 
-    /// Answers a task that is already parsed.
-    pub fn answer_task(&self, task: Task) -> Answer {
-        self.answer_task_by(task, |task, inputs, cell| self.solve(task, inputs, cell))
-    }
-
     pub(super) fn answer_by(
         &self,
         record: &Record,
         solve: impl FnOnce(&Task, &Inputs, &Cell) -> Result<Solution, Failure>,
     ) -> Answer {
-        match record.parse() {
-            Ok(task) => self.answer_task_by(task, solve),
-            Err(error) => Answer::refused(record.name(), invalid(error)),
-        }
-    }
-
-    fn answer_task_by(
-        &self,
-        mut task: Task,
-        solve: impl FnOnce(&Task, &Inputs, &Cell) -> Result<Solution, Failure>,
-    ) -> Answer {
+        let mut task = match record.parse() {
+            Ok(task) => task,
+            Err(error) => return Answer::refused(record.name(), invalid(error)),
+        };
         let _span = tracing::info_span!("task", name = task.name.as_deref()).entered();
         task.seed = self.overrides.seed.or(task.seed);
         task.timeout = self.overrides.timeout.or(task.timeout);
@@ -161,7 +107,7 @@ impl Runner {
                 let paused = Instant::now();
                 let library = self.libraries.for_cell(library, &inputs.robot.robot, &cell);
                 began = began.map(|began| began + paused.elapsed());
-                cell.to_mut().frames = Some(library?);
+                cell = TaskCell::Made(Cell { frames: Some(library?), ..cell.into_owned() }.into());
             }
             Ok(solve(&task, &inputs, &cell)?.with_notes(std::mem::take(&mut notes)))
         });
@@ -248,103 +194,4 @@ impl Runner {
             }
         }
     }
-
-    /// Reads the task's files. A request's start and goals become the task's.
-    pub(super) fn inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
-        let mut inputs = match &self.workcell {
-            Some(workcell) => Inputs::of(workcell.robot_for(task)?),
-            None => self.cell_inputs(task)?,
-        };
-        follow::read_files(task, &self.on_input)?;
-        let (robot, notes) = (&inputs.robot, &mut inputs.notes);
-        inputs.running = takeover::absorb(task, &robot.robot, self.running.as_ref(), &self.on_input)?;
-        let waypoint = pareto::read_file(task, robot, &self.on_input, notes)?;
-        inputs.taught = adapt::read(task, &robot.robot, &self.on_input, notes)?;
-        inputs.first = match &inputs.taught[..] {
-            [only] => only.demonstration.positions.get(..robot.robot.dof()).map(Into::into),
-            _ => waypoint.and_then(|state| robot.joint_values(&state, None).ok()),
-        };
-        Ok(inputs)
-    }
-
-    /// Reads the files of the task's robot, scene and request.
-    fn cell_inputs(&self, task: &mut Task) -> Result<Inputs, Failure> {
-        let scene = self.scene(task.scene.take());
-        let request = task.request.as_ref().inspect(|path| (self.on_input)(path)).map(MotionRequest::read);
-        let source = self.overrides.robot.clone().map(Source::File).or(task.robot.take());
-        let source = source.ok_or_else(|| invalid("the task has no `robot`"))?;
-        let read = || on_own_pool(|| RobotFiles::read(&source, &self.on_input)).map(Arc::new);
-        let files = self.robot_files.get(&source, read)?;
-        let request = request.transpose().map_err(invalid)?;
-
-        let empty = SceneSpec::default();
-        let context = &scene.as_deref().unwrap_or(&empty).context;
-        let mut notes = context.warnings.clone();
-        notes.extend(request.iter().flat_map(|request| request.held.context.warnings.clone()));
-        let (adjustments, state) = moveit::absorb(task, &files.robots, context, request.as_ref(), &mut notes)
-            .map_err(invalid_at("robot"))?;
-        let key = (source, adjustments);
-        let robot = self.robots.get(&key, || on_own_pool(|| files.prepare(&key.1)).map(Arc::new))?;
-        Ok(Inputs { scene, request, state, notes, ..Inputs::of(robot) })
-    }
-
-    /// Sets up the scene, and puts the task's goals in the world frame. It adds the notes so far, and
-    /// sets `began` once the last file is read.
-    pub(super) fn cell(
-        &self,
-        task: &mut Task,
-        inputs: &Inputs,
-        began: &mut Option<Instant>,
-        notes: &mut Vec<String>,
-    ) -> Result<Cow<'_, Cell>, Failure> {
-        notes.extend_from_slice(&inputs.notes);
-        if let Some(workcell) = &self.workcell {
-            *began = Some(Instant::now());
-            crate::evidence::note(|evidence| {
-                evidence.start = usable_start(task, inputs).ok().flatten();
-                evidence.cell = Some(workcell.cell().clone());
-            });
-            return Ok(Cow::Borrowed(workcell.cell()));
-        }
-        let spec = inputs.scene.clone()?;
-        let held = inputs.request.iter().flat_map(|request| &request.held.objects);
-        // What a request's start holds replaces the scene's object of that name.
-        let kept = spec.objects.iter().filter(|object| held.clone().all(|held| held.name != object.name));
-        let objects =
-            self.shapes.read(kept.chain(held.clone()), &self.on_input, notes).map_err(invalid_at("scene"))?;
-
-        *began = Some(Instant::now());
-        let frames = Frames { scene: &spec.context, robot: Some(&inputs.robot) };
-        frames.check_root(&inputs.state).map_err(invalid)?;
-        frames.place_goals(&mut task.goals).map_err(invalid_at("request"))?;
-        let robot = &inputs.robot.robot;
-        let start = usable_start(task, inputs)?;
-        // The start of an `ik` task is only a seed.
-        let at_start =
-            start.clone().filter(|_| self.job != Job::Ik).map(|q| Seen { q, when: "the start".into() });
-        let seen = inputs.now.clone().or(at_start);
-        crate::evidence::note(|evidence| evidence.start.clone_from(&start));
-        let cell =
-            self.shapes.cell(robot, objects, &frames, (start, seen), notes).map_err(invalid_at("scene"))?;
-        crate::evidence::note(|evidence| evidence.cell = Some(cell.clone()));
-        robot.check_can_avoid(cell.scene())?;
-        Ok(Cow::Owned(cell))
-    }
-
-    fn scene(&self, source: Option<Source<SceneSpec>>) -> Result<Arc<SceneSpec>, Failure> {
-        match source {
-            None => Ok(Arc::default()),
-            Some(Source::Inline(spec)) => Ok(Arc::new(spec)),
-            Some(Source::File(path)) => self.scenes.get(&path, || {
-                (self.on_input)(&path);
-                SceneSpec::read(&path).map(Arc::new).map_err(invalid)
-            }),
-        }
-    }
-}
-
-/// A start that cannot be used is left for the job to refuse.
-fn usable_start(task: &Task, inputs: &Inputs) -> Result<Option<Vec<f64>>, Failure> {
-    let start = request::start(task, &inputs.robot)?.or(inputs.first.clone());
-    Ok(start.filter(|q| check_values(inputs.robot.robot.tree(), "start", q).is_ok()))
 }

@@ -7,7 +7,7 @@ use hyperframes::{Geometry, Mesh, Object, Scene, Shape, Vec3};
 use solids::Points;
 use tasks::{CloudSpec, MeshSpec, ObjectSpec, SceneSpec, ShapeSpec};
 
-use super::cache::{Cache, on_own_pool};
+use super::cache::{Cache, Same, on_own_pool};
 use super::cloud::{Clouds, Placement, Scanned, Seen};
 use super::geometry::MeshSearch;
 use super::moveit::Frames;
@@ -115,7 +115,7 @@ impl Shapes {
             held::hold(&mut cell, (object, link), (shape.clone(), touch), frames, start.as_deref())
                 .map_err(at(object))?;
         }
-        let scanned = Some(Scanned { robot: cell.robot().clone(), seen });
+        let scanned = Some(Scanned { robot: Same(cell.robot().clone()), seen });
         cell.scene = self.set_up(objects, frames, scanned, notes)?;
         for object in all {
             object.mass.map_or(Ok(()), |mass| cell.set_mass(&object.name, mass))?;

@@ -4,8 +4,8 @@ use controller::{Motion, Recording};
 use curves::BSpline;
 use tasks::{ByJoint, Takeover, Task};
 
-use super::check::read_files;
 use super::check_joints::in_robot_order;
+use super::submission::read_files;
 use super::{OnInput, invalid, invalid_at};
 use crate::{Failure, Robot, State};
 

@@ -3,6 +3,7 @@
 //! Inverse kinematics gives a few branches, diffusion and SQP improve each, and the best that the
 //! certifier accepts is the result.
 
+mod check;
 mod course;
 mod diffuse;
 mod gauge;

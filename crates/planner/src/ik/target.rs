@@ -55,7 +55,7 @@ pub(crate) struct Miss {
     metres: f64,
     radians: f64,
     /// The greater of those, as a multiple of its tolerance.
-    pub(super) tolerances: f64,
+    pub(crate) tolerances: f64,
 }
 
 impl Miss {

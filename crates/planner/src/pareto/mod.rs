@@ -3,6 +3,7 @@
 //! The variables are the times between the points of a layout: the waypoints, and what repairs have added.
 //! Local search finds the front's ends, NSGA-II fills it in, and each member is certified on its own.
 
+mod check;
 mod choose;
 mod gauge;
 mod guess;

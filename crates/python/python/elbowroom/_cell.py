@@ -203,7 +203,8 @@ class Cell(Queries, Edits):
 
         `motion` is a result, a `Spline` or SciPy `BSpline`, a tuple of times, positions and any rates, an
         array of waypoints, a dict that is a result or a ROS message, a file, or a file for each robot.
-        It is also held to whatever else is given. `from_time` judges only the rest of it.
+        It is also held to whatever else is given, such as `waypoints` or a task's `follow` table.
+        `from_time` judges only the rest of it.
         A program's result is judged by its own task, unless `start` and `steps` are given.
         An unsafe motion gives a false verdict; only bad input raises.
         """

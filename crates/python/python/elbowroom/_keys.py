@@ -43,6 +43,8 @@ class IkKeys(TaskKeys, total=False):
 
 class CheckKeys(TermsKeys, total=False):
     name: str | None
+    follow: Table | None
+    waypoints: ArrayLike | Sequence[State | Table] | FileName | None
 
 
 class FollowKeys(TaskKeys, total=False):

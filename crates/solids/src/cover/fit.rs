@@ -38,8 +38,13 @@ pub(super) fn fit(fence: &Fence, start: Sphere, share: &[Point]) -> Option<(Sphe
         }
         (centre, least)
     });
-    let radius = share.iter().map(|&point| (point - centre).norm_squared()).fold(0.0, f64::max).sqrt();
-    Some((Sphere { centre, radius }, excess))
+    Some((around(centre, share)?, excess))
+}
+
+/// The least sphere about `centre` that holds all of `share`; none if there is nothing to hold.
+pub(super) fn around(centre: Point, share: &[Point]) -> Option<Sphere> {
+    let farthest = share.iter().map(|&point| (point - centre).norm_squared()).reduce(f64::max)?;
+    Some(Sphere { centre, radius: farthest.sqrt() })
 }
 
 #[inline(always)]

@@ -10,6 +10,7 @@ mod capsule;
 mod fence;
 mod fit;
 mod grid;
+mod kept;
 mod power;
 mod propose;
 mod samples;
@@ -22,6 +23,8 @@ use crate::{Point, Shape, Sphere};
 use balls::Ball;
 use body::Body;
 use fence::Fence;
+use kept::Kept;
+pub use kept::keep_covers_in;
 use search::Search;
 
 /// About how many spheres a cover may have before its tolerance gives way.
@@ -77,6 +80,25 @@ fn is_plausible(Pose { rotation, translation }: &Pose<f64>) -> bool {
 
 /// In the body's frame; none if it takes too many spheres.
 fn cover_body(body: &Body) -> Option<Vec<Sphere>> {
+    let kept = Kept::of(body);
+    if let Some(sites) = kept.as_ref().and_then(Kept::read) {
+        let shares = power::shares(body, &sites.iter().map(|site| site.sphere).collect::<Vec<_>>());
+        let spheres = sites.iter().zip(&shares).filter_map(|(site, share)| fit::around(site.centre, share));
+        return Some(spheres.collect()).filter(|_| !sites.is_empty());
+    }
+    let (sites, spheres) = search_body(body).unzip();
+    kept.inspect(|kept| kept.write(&sites.unwrap_or_default()));
+    spheres
+}
+
+/// A sphere of the power diagram, and the centre of the cover's sphere around its share.
+struct Site {
+    sphere: Sphere,
+    centre: Point,
+}
+
+/// As [`cover_body`], with the sites that the cover follows from.
+fn search_body(body: &Body) -> Option<(Vec<Site>, Vec<Sphere>)> {
     let (fence, candidates) = Fence::new(body);
     let samples = samples::sample(body);
     let mut search = Search::new(&fence, &candidates, &samples);
@@ -86,9 +108,11 @@ fn cover_body(body: &Body) -> Option<Vec<Sphere>> {
     let mut repairs = 0;
     loop {
         let spheres: Vec<Sphere> = search.balls().into_iter().map(Ball::widen).collect();
-        let (mut fitted, mut missed) = (Vec::new(), Vec::new());
+        let (mut sites, mut fitted, mut missed) = (Vec::new(), Vec::new(), Vec::new());
         for (&sphere, share) in spheres.iter().zip(power::shares(body, &spheres)) {
-            let Some((fit, excess)) = fit::fit(&fence, sphere, &share) else { continue };
+            let fit = fit::fit(&fence, sphere, &share);
+            sites.push(Site { sphere, centre: fit.map_or(sphere.centre, |(fit, _)| fit.centre) });
+            let Some((fit, excess)) = fit else { continue };
             fitted.push(fit);
             if excess > SLACK {
                 let gaps = share.iter().map(|&point| ((point - sphere.centre).norm() - sphere.radius, point));
@@ -98,7 +122,7 @@ fn cover_body(body: &Body) -> Option<Vec<Sphere>> {
             }
         }
         if missed.is_empty() || repairs == REPAIRS {
-            return Some(fitted);
+            return Some((sites, fitted));
         }
         repairs += 1;
         search.require(missed);

@@ -22,25 +22,8 @@ const HEADER: &str = concat!("elbowroom cell ", env!("CARGO_PKG_VERSION"), "\n")
 
 type MeshData = (Vec<[f64; 3]>, Vec<[u32; 3]>);
 
-struct Snapshot {
-    provenance: Provenance,
-    states: BTreeMap<String, Vec<BTreeMap<String, f64>>>,
-    options: TreeOptions,
-    limits: Limits,
-    tool: Option<String>,
-    members: Vec<Member>,
-    has_friction: Vec<bool>,
-    torque_reserve: f64,
-    /// As they are now; `options` has them as the robot was prepared.
-    locked: BTreeMap<String, f64>,
-    held: Vec<Held>,
-    /// Each with what may touch it.
-    objects: Vec<(Object<Geometry>, Vec<String>)>,
-    masses: BTreeMap<String, f64>,
-}
-
 plain_structs! {
-    Snapshot {
+    struct Snapshot {
         provenance: Provenance,
         states: BTreeMap<String, Vec<BTreeMap<String, f64>>>,
         options: TreeOptions,
@@ -49,10 +32,12 @@ plain_structs! {
         members: Vec<Member>,
         has_friction: Vec<bool>,
         torque_reserve: f64,
+        /// As they are now; `options` has them as the robot was prepared.
         locked: BTreeMap<String, f64>,
         held: Vec<Held>,
+        /// Each with what may touch it.
         objects: Vec<(Object<Geometry>, Vec<String>)>,
-        masses: BTreeMap<String, f64>
+        masses: BTreeMap<String, f64>,
     }
 }
 

@@ -33,6 +33,12 @@ pub(super) trait Plain: Sized {
 
 /// Each becomes a tuple of its fields. A field that is left out does not compile.
 macro_rules! plain_structs {
+    (struct $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
+        struct $name {
+            $($(#[$doc])* $field: $kind,)*
+        }
+        plain_structs! { $name { $($field: $kind),* } }
+    };
     ($($type:ty { $($field:ident: $kind:ty),* })*) => {$(
         impl Plain for $type {
             type Data = ($(<$kind as Plain>::Data,)*);

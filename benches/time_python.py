@@ -1,4 +1,4 @@
-"""Times calls of the Python package, for `cargo xtask bench python`. It prints a line of JSON for each."""
+"""Times calls of the Python package, for `cargo xtask bench interfaces`. It prints JSON for each."""
 
 import json
 import os
@@ -31,20 +31,24 @@ def keywords(method: str, task: dict[str, Any]) -> dict[str, Any]:
     """A task's keys as a user would pass them, with arrays in place of lists of numbers and of files."""
     keys = {key: value for key, value in task.items() if key not in ("robot", "scene", method)}
     keys.update(task.get(method, {}))
-    if "demonstration" in keys:
+    if isinstance(keys.get("demonstration"), str):
         keys["demonstration"] = np.loadtxt(keys["demonstration"], delimiter=",", skiprows=1)
-    return {key: np.array(value) if isinstance(value, list) else value for key, value in keys.items()}
+    arrays = {
+        key: np.array(value) for key, value in keys.items() if isinstance(value, list) and key != "steps"
+    }
+    return {**keys, **arrays}
 
 
-def main(folder: str, quick_calls: str) -> None:
-    os.chdir(folder)
-    jobs = json.loads(Path("jobs.json").read_text())
+def main(file: str) -> None:
+    orders = json.loads(Path(file).read_text())
+    os.chdir(orders["folder"])
+    jobs = orders["jobs"]
     for job in jobs:
         method = getattr(elbowroom.Cell.from_task(job["task"]), job["method"])
         report(job["method"], partial(method, **keywords(job["method"], job["task"])), job["runs"])
 
     cell, keys = elbowroom.Cell.from_task(jobs[0]["task"]), keywords("plan", jobs[0]["task"])
-    move, q, runs = cell.plan(**keys), keys["start"], int(quick_calls)
+    move, q, runs = cell.plan(**keys), keys["start"], orders["quick_calls"]
     report("plan, taking over", partial(cell.plan, move.at(0.1), "stop"), jobs[0]["runs"])
     report("check", partial(cell.check, move), jobs[0]["runs"])
     report("fk", partial(cell.fk, q), runs)

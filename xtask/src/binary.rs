@@ -134,6 +134,8 @@ impl Binary {
             .args(job.command().split(' '))
             .arg(batch.path())
             .args(["--out", "-", "--threads", &threads.to_string()])
+            // No cover is kept, so that every run does the same work.
+            .env("ELBOWROOM_CACHE", "")
             .stdout(Stdio::piped())
             .stderr(log.reopen()?)
             .spawn()

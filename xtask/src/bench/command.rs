@@ -103,9 +103,9 @@ pub fn run(options: &Options) -> Result<()> {
     for (name, measure) in &chosen {
         progress.attempt(name, || measure(&mut session, name));
         run.add(name, session.targets.figures.drain(..));
-        let Session { suites, targets, unsolved, .. } = &session;
+        let Session { suites, interfaces, targets, unsolved, .. } = &session;
         let changes = baseline::compare(&run, &baselines);
-        text = format!("{head}{suites}{}{unsolved}{}{changes}", targets.table, progress.table);
+        text = format!("{head}{suites}{interfaces}{}{unsolved}{}{changes}", targets.table, progress.table);
         fs::write(folder.join("latest.md"), &text).with_context(|| folder.display().to_string())?;
         run.save(&folder.join("latest.json"))?;
     }

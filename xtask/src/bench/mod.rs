@@ -12,6 +12,7 @@ pub mod frames;
 mod goal_lists;
 mod gpu;
 mod ik;
+mod interfaces;
 mod kernels;
 mod nsga2;
 mod obstacles;
@@ -19,7 +20,6 @@ pub mod pareto;
 pub mod peers;
 mod planning;
 mod processes;
-mod python;
 mod session;
 mod targets;
 mod tending;
@@ -49,7 +49,7 @@ const CRATES: [(&str, &str); 10] = [
     ("nsga2/", "nsga2"),
     ("gpu/", "gpu"),
     ("batches/", "cli"),
-    ("python", "python"),
+    ("interfaces/python", "python"),
 ];
 
 /// Is given the session, and its own name.
@@ -190,6 +190,7 @@ fn benchmarks(folders: &[mbm::Folder]) -> Vec<(String, Measure<'_>)> {
     }
     all.push(("batches/threads".into(), Box::new(processes::threads)));
     all.push(("batches/stream".into(), Box::new(processes::stream)));
-    all.push(("python".into(), Box::new(python::measure)));
+    all.push(("interfaces/features".into(), Box::new(interfaces::measure)));
+    all.push(("interfaces/python".into(), Box::new(interfaces::overhead::measure)));
     all
 }

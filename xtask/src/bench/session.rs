@@ -24,6 +24,7 @@ pub struct Session {
     pub stride: usize,
     pub peers: Peers,
     pub suites: Table<9>,
+    pub interfaces: Table<6>,
     pub targets: Targets,
     pub unsolved: Table<4>,
     /// By robot.
@@ -59,6 +60,7 @@ impl Session {
             stride: if is_quick { 10 } else { 1 },
             peers: Peers::new(wants_peers),
             suites,
+            interfaces: super::interfaces::table(),
             targets: Targets::new(),
             unsolved: Table::new("Unsolved tasks", ["suite", "task", "status", "reason"]),
             vamp: HashMap::new(),

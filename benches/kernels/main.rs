@@ -1,5 +1,5 @@
 //! Each crate's kernels, in a group of that crate's name. `cargo xtask bench criterion/` runs them, and so does
-//! `cargo bench -p benches`.
+//! `cargo bench -p benches`, where a filter such as `^kin/` chooses one group.
 //!
 //! Throughput is in states. Lanes that are not several times faster than `f64` have lost their inlining.
 
@@ -7,13 +7,17 @@ mod geometry;
 mod optimizers;
 mod robot;
 
+use std::cell::LazyCell;
+
 use criterion::Criterion;
 
 type Group<'a> = criterion::BenchmarkGroup<'a, criterion::measurement::WallTime>;
 type Measure<'a> = &'a dyn Fn(&mut Group);
 
 fn main() {
-    let (mut criterion, reach) = (Criterion::default().configure_from_args(), robot::Reach::new());
+    // Preparing the robot takes longer than most groups do, so it waits until one needs it.
+    let (mut criterion, reach) =
+        (Criterion::default().configure_from_args(), LazyCell::new(robot::Reach::new));
     let groups: [(&str, Measure); _] = [
         ("lanes", &geometry::lanes),
         ("kin", &|group| reach.kin(group)),
@@ -28,7 +32,10 @@ fn main() {
         ("cma-es", &optimizers::cma_es),
         ("planner", &|group| reach.planner(group)),
     ];
-    for (name, measure) in groups {
+    let only = std::env::args().find_map(|word| Some(word.strip_prefix('^')?.strip_suffix('/')?.to_owned()));
+    for (name, measure) in
+        groups.into_iter().filter(|(name, _)| only.as_ref().is_none_or(|only| only == name))
+    {
         measure(&mut criterion.benchmark_group(name));
     }
     criterion.final_summary();

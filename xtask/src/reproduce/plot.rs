@@ -21,7 +21,8 @@ impl Plot {
         let mut layout = titled(title);
         (layout["xaxis"], layout["yaxis"]) = (titled(x), titled(y));
         layout["legend"] = json!({ "orientation": "h", "y": -0.2 });
-        layout["margin"] = json!({ "t": 50, "r": 20 });
+        layout["margin"] = json!({ "t": 50, "r": 40 });
+        layout["modebar"] = json!({ "orientation": "v" });
         Self { data: Vec::new(), layout }
     }
 
@@ -66,6 +67,12 @@ impl Plot {
         self.scatter(name, points.into_iter().collect(), "lines+markers", 7);
     }
 
+    /// Values that each hold until the next point.
+    pub fn stairs(&mut self, name: &str, points: impl IntoIterator<Item = [f64; 2]>) {
+        self.scatter(name, points.into_iter().collect(), "lines+markers", 3)["line"] =
+            json!({ "shape": "hv" });
+    }
+
     pub fn dots(&mut self, name: &str, points: impl IntoIterator<Item = [f64; 2]>) {
         self.scatter(name, points.into_iter().collect(), "markers", 3);
     }
@@ -77,9 +84,10 @@ impl Plot {
         self.data.push(json!({ "type": "bar", "name": name.replace('`', ""), "x": x, "y": y }));
     }
 
-    fn scatter(&mut self, name: &str, points: Vec<[f64; 2]>, mode: &str, size: u32) {
+    fn scatter(&mut self, name: &str, points: Vec<[f64; 2]>, mode: &str, size: u32) -> &mut Value {
         let (x, y): (Vec<_>, Vec<_>) = points.into_iter().map(|[x, y]| (x, y)).unzip();
-        self.data.push(json!({ "name": name, "x": x, "y": y, "mode": mode, "marker": { "size": size } }));
+        let name = name.replace('`', "");
+        self.data.push_mut(json!({ "name": name, "x": x, "y": y, "mode": mode, "marker": { "size": size } }))
     }
 }
 

@@ -12,8 +12,9 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tasks::{RobotSpec, SceneSpec};
+use tasks::SceneSpec;
 
+use super::cases::prepared;
 use super::{Kind, Task, floor, pose_goal};
 
 /// Each is set up as in the example of its name.
@@ -103,7 +104,7 @@ impl Sampler {
     fn new(robot: &str) -> Result<Self> {
         let mut example = example(robot)?;
         let spec = example["robot"].take();
-        let robot = Arc::new(Robot::from_spec(&RobotSpec::deserialize(&spec)?)?);
+        let robot = prepared(&spec)?;
         // Of a joint with two turns, the one about the example's start is used. Across the middle turn,
         // a shoulder would have free states on both sides of the table, and no path between them.
         let range = |(joint, name): (usize, &str)| {

@@ -1,7 +1,8 @@
 //! Tasks as the library takes them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use planner::files::scene_from_spec;
@@ -53,5 +54,17 @@ pub fn robot(task: &Task, edit: impl FnOnce(&mut Value)) -> Result<Arc<Robot>> {
         }
     }
     edit(&mut keys);
-    Ok(Arc::new(Robot::from_spec(&RobotSpec::deserialize(&keys)?)?))
+    prepared(&keys)
+}
+
+/// The robot with these keys. Preparing one takes longer than many suites do, so each is kept.
+pub fn prepared(keys: &Value) -> Result<Arc<Robot>> {
+    static ROBOTS: Mutex<BTreeMap<String, Arc<Robot>>> = Mutex::new(BTreeMap::new());
+    let robots = || ROBOTS.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(robot) = robots().get(&keys.to_string()) {
+        return Ok(robot.clone());
+    }
+    let robot = Arc::new(Robot::from_spec(&RobotSpec::deserialize(keys)?)?);
+    robots().insert(keys.to_string(), robot.clone());
+    Ok(robot)
 }

@@ -1,17 +1,18 @@
 //! Synthetic demonstrations for `adapt`, and a way to compare gradients on them.
 
 use std::f64::consts::{PI, TAU};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use curves::{BSpline, Dmp};
 use fgrad::{Affine, Descent, DescentSettings, Functional, Metric};
 use planner::nalgebra::{Isometry3, Vector3};
-use planner::{AdaptProblem, AdaptRequest, Adapted, Cell, Demonstration, Object, Robot, Scene, Shape};
+use planner::{AdaptProblem, AdaptRequest, Adapted, Cell, Demonstration, Object, Scene, Shape};
 use problem::Objective;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use serde_json::json;
 
+use super::cases::prepared;
 use crate::statistics::mean;
 
 /// The most iterations that a gradient is given to get clear.
@@ -81,7 +82,8 @@ impl Gesture {
 
     /// The gesture in random sizes, each with a box on the tool's way that leaves both ends clear.
     pub fn obstructed(self, count: usize) -> Result<Vec<(Cell, AdaptRequest)>> {
-        let (robot, mut random) = (Arc::new(Robot::built_in("panda")?), Pcg64Mcg::seed_from_u64(self as u64));
+        let (robot, mut random) =
+            (prepared(&json!({ "model": "panda" }))?, Pcg64Mcg::seed_from_u64(self as u64));
         let (tool, mut cases) = (robot.tool().context("the Panda has no tool")?, Vec::new());
         while cases.len() < count {
             let (size, seconds) = (random.random_range(0.7..1.2), random.random_range(4.0..6.0));

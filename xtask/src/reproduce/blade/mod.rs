@@ -57,7 +57,7 @@ pub(super) fn measure(report: &mut Report) -> Result<()> {
             &mut || {
                 let (score, history) = methods::diffusion(&blade, &guess)?;
                 let points = history.iter().map(|best| [best.evaluations as f64, best.cost.sqrt()]);
-                convergence.marked(&format!("{angle:.2}"), points);
+                convergence.stairs(&format!("{angle:.2}"), points);
                 Ok(figures(score))
             },
             &mut || Ok(figures(methods::primal_dual(&blade, &guess, rates))),

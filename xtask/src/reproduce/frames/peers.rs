@@ -103,8 +103,8 @@ pub(super) fn measure(report: &mut Report, known: &KnownCell) -> Result<()> {
         let (solved, length) =
             (Unit::Share.show(runs.share_solved()), Unit::Ratio.show(runs.figure_over(&ours)));
         table.row([name.into(), solved, median, slow, length]);
-        by_time.marked(name, runs.solved_by_time());
-        by_length.marked(name, runs.solved_by_figure());
+        by_time.stairs(name, runs.solved_by_time());
+        by_length.stairs(name, runs.solved_by_figure());
     }
     report.plot(by_time);
     report.plot(by_length);

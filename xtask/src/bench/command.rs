@@ -26,6 +26,9 @@ pub struct Options {
     /// Run only the benchmarks whose names contain one of these
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
+    /// Leave out the benchmarks whose names contain one of these
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    skip: Vec<String>,
     /// Run only the benchmarks of these crates
     #[arg(long = "crate", value_name = "A,B", value_delimiter = ',')]
     crates: Vec<String>,
@@ -49,12 +52,13 @@ pub struct Options {
 impl Options {
     fn wants(&self, benchmark: &str) -> bool {
         (self.filters.is_empty() || self.filters.iter().any(|filter| benchmark.contains(filter)))
+            && !self.skip.iter().any(|filter| benchmark.contains(filter))
             && (self.crates.is_empty() || self.crates.iter().any(|name| name == crate_of(benchmark)))
     }
 
     fn check(&self, names: &[&str]) -> Result<()> {
         const HINT: &str = "--list shows them, with the mbm suites if $ELBOWROOM_DATA is set";
-        for filter in &self.filters {
+        for filter in self.filters.iter().chain(&self.skip) {
             let is_known = names.iter().any(|name| name.contains(filter));
             ensure!(is_known, "no benchmark's name contains `{filter}`; {HINT}");
         }
@@ -62,10 +66,7 @@ impl Options {
             let is_known = names.iter().any(|name| crate_of(name) == wanted);
             ensure!(is_known, "no benchmark is of the crate `{wanted}`; {HINT}");
         }
-        ensure!(
-            names.iter().any(|name| self.wants(name)),
-            "no benchmark of those crates has such a name; {HINT}"
-        );
+        ensure!(names.iter().any(|name| self.wants(name)), "these options leave no benchmark; {HINT}");
         Ok(())
     }
 }

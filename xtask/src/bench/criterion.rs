@@ -5,12 +5,14 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::crate_of;
 use super::session::Session;
 use super::targets::{Measured, Target};
 use crate::binary::executable;
+use crate::statistics::least;
 use crate::table::Unit;
 
 /// As in `benches/kernels/main.rs`.
@@ -51,16 +53,17 @@ pub fn measure(session: &mut Session, name: &str) -> Result<()> {
     session
         .targets
         .table
-        .note("The `criterion` figures are medians of its samples, with the same input on every call.");
+        .note("The `criterion` figures are the least of its samples, with the same input on every call.");
     Ok(())
 }
 
-/// A function's name, and its median seconds.
+/// A function's name, and its least seconds, which other work on the machine disturbs least.
 fn result(folder: &Path) -> Result<(String, f64)> {
     let read = |file| anyhow::Ok(serde_json::from_slice::<Value>(&fs::read(folder.join(file))?)?);
-    let (about, estimates) = (read("benchmark.json")?, read("estimates.json")?);
+    let (about, samples) = (read("benchmark.json")?, read("sample.json")?);
     let name = about["function_id"].as_str().context("criterion names no function")?;
-    let seconds = estimates["median"]["point_estimate"].as_f64().context("criterion gives no median")? / 1e9;
+    let [times, calls] = ["times", "iters"].map(|key| Vec::<f64>::deserialize(&samples[key]));
+    let seconds = least(times?.into_iter().zip(calls?).map(|(nanoseconds, calls)| nanoseconds / calls / 1e9));
     Ok(match about["throughput"]["Elements"].as_f64() {
         Some(states) => (format!("{name}: per state"), seconds / states),
         None => (name.into(), seconds),

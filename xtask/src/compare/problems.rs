@@ -105,7 +105,14 @@ impl Problem {
             }
             Source::Follow(name, is_hard) => {
                 let (cell, request) = example(name)?;
-                let request = FollowRequest { ramps: false, speed: None, pin_start: false, ..request };
+                let request = FollowRequest {
+                    ramps: false,
+                    speed: None,
+                    pin_start: false,
+                    from_start: false,
+                    to_start: false,
+                    ..request
+                };
                 let posed = |seed| Box::new(FollowRequest { seed, ..request.clone() });
                 (0..seeds).map(|seed| Instance::Follow(cell.clone(), posed(seed), is_hard)).collect()
             }

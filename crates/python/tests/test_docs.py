@@ -11,17 +11,28 @@ import elbowroom
 import pytest
 from elbowroom import _keys
 
-PACKAGE = Path(__file__).parents[1]
+REPOSITORY = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize(
-    "page", [PACKAGE / "README.md", PACKAGE.parents[1] / "docs/python.md"], ids=lambda page: page.name
-)
-def test_the_examples_run(page: Path, tmp_path: Path) -> None:
-    """A page's examples are one script. The one that starts a cluster runs only as a main module."""
-    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
-    assert blocks
-    subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, check=True, timeout=600)
+def examples(page: Path) -> list[str]:
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+PAGES = [
+    str(page.relative_to(REPOSITORY))
+    for pattern in ["*.md", "docs/*.md", "crates/*/README.md"]
+    for page in sorted(REPOSITORY.glob(pattern))
+    if examples(page)
+]
+assert PAGES
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_examples_run(page: str, tmp_path: Path) -> None:
+    """A page's examples are one script, which may read the result of an earlier command."""
+    elbowroom.Cell("panda").plan("ready", {"position": [0.5, 0.1, 0.3]}).save(tmp_path / "result.json")
+    script = "\n".join(examples(REPOSITORY / page))
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=600)
 
 
 def test_the_packages_own_example() -> None:

@@ -9,6 +9,7 @@ mod exports;
 mod follow;
 mod frames;
 mod jobs;
+mod manual;
 mod outputs;
 mod pareto;
 mod programs;

@@ -17,6 +17,7 @@ mod reports;
 mod robot_files;
 mod schema;
 mod terms;
+mod tooling;
 
 use std::fs;
 use std::process::{Command, Output};

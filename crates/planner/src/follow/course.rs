@@ -115,10 +115,17 @@ impl Course {
             (TrackKind::Side, "side_directions", &request.side),
         ] {
             let Some(aim) = aim else { continue };
-            if aim.directions.len() != points.len() {
-                return Err(format!("there are {} {key} for {} points", aim.directions.len(), points.len()));
-            }
-            let values = directions(key, &rows(&aim.directions), &vertices, &part)?;
+            let given = match aim.directions[..] {
+                [only] => vec![only; points.len()],
+                ref each if each.len() == points.len() => each.to_vec(),
+                ref other => {
+                    let (rows, points) = (other.len(), points.len());
+                    return Err(format!(
+                        "there are {rows} {key} for {points} points; give one for each, or one for all"
+                    ));
+                }
+            };
+            let values = directions(key, &rows(&given), &vertices, &part)?;
             let own = tool.pose.rotation.apply(unit("an axis", aim.axis)?);
             tracks.push(Track { kind, body: tool.body, own, values, radius: chord("cone", aim.cone)? });
         }

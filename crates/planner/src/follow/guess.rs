@@ -14,6 +14,7 @@ use super::shape::{Shape, subdivide};
 use crate::evidence::found_at;
 use crate::failure::describe_at;
 use crate::joints::{blend, differ};
+use crate::{Failure, Goal, Request};
 
 /// The most that the tool moves between two solutions, in metres, and the fewest and most steps.
 const STRIDE: f64 = 0.01;
@@ -29,6 +30,8 @@ const MOST_PIECES: usize = 8192;
 /// How many seeds are tried for the first point, and the steps after which enough have been followed.
 const SEEDS: usize = 96;
 const STEP_BUDGET: usize = 2500;
+/// What a branch that collides is taken to cost, and the most that a slow one is, in seconds.
+const COLLISION_COST: f64 = 1e5;
 
 /// Joint values at even steps of progress, on one branch.
 pub(super) struct Branch {
@@ -210,6 +213,29 @@ impl Job<'_> {
             usize::from(self.request.start.is_some() && found.first().is_some_and(|first| first.rank.0 == 0));
         found[kept..].sort_by(|a, b| a.rank.0.cmp(&b.rank.0).then(a.rank.1.total_cmp(&b.rank.1)));
         if found.is_empty() { Err(farthest.1) } else { Ok(found) }
+    }
+
+    /// For a path with moves from `start` or back to it: the branch that is quickest to reach and to run.
+    /// One that runs well may fold the arm in a way that no move can get to.
+    pub(super) fn quickest_from_start<'b>(
+        &self,
+        branches: &'b [Branch],
+    ) -> Result<Option<&'b Branch>, String> {
+        let has_choice = (self.request.from_start || self.request.to_start) && branches.len() > 1;
+        let Some(start) = self.request.start.clone().filter(|_| has_choice) else { return Ok(None) };
+        let goal = |Branch { rows, rank: (collisions, seconds), .. }: &Branch| {
+            let delay = (seconds - self.fixed_seconds.unwrap_or(0.0)).clamp(0.0, COLLISION_COST);
+            let end = &rows[if self.request.from_start { 0 } else { rows.len() - 1 }];
+            Goal { cost: delay + if *collisions > 0 { COLLISION_COST } else { 0.0 }, ..end.clone().into() }
+        };
+        let (goals, seed, timeout) =
+            (branches.iter().map(goal).collect(), self.request.seed, self.request.timeout);
+        match self.cell.plan(&Request { start, goals, seed, timeout, ..Request::default() }) {
+            Ok(plan) => Ok(branches.get(plan.goal_index)),
+            Err(Failure::NoSolution(reason)) => Err(format!("no move joins `start` to the path: {reason}")),
+            // Guesses that collide may yet be repaired, and a bad start is named when its move is planned.
+            Err(Failure::Invalid(_)) => Ok(None),
+        }
     }
 
     /// A spline through a branch, whose pieces are halved until it keeps to the path.

@@ -25,7 +25,7 @@ pub enum Rounding {
 pub struct Aim {
     /// In the tool's frame.
     pub axis: Vector3<f64>,
-    /// One for each point, in the points' frame. They are interpolated linearly.
+    /// One for each point or one for all, in the points' frame. They are interpolated linearly.
     pub directions: Vec<Vector3<f64>>,
     /// The greatest angle between the two, in radians.
     pub cone: f64,

@@ -54,10 +54,13 @@ impl Job<'_> {
         }
         let seed = seed_in_range(self.robot, self.request.start.as_deref());
         let branches = self.branches(&mut self.cell.checker(), &seed)?;
-        let mut followed = match (self.search(&branches), self.fixed_seconds) {
-            (Err(_), Some(seconds)) => self.slow_the_quickest(&branches, seconds)?,
-            (outcome, _) => outcome?,
+        let best_of = |branches: &[Branch]| match (self.search(branches), self.fixed_seconds) {
+            (Err(_), Some(seconds)) => self.slow_the_quickest(branches, seconds),
+            (outcome, _) => outcome,
         };
+        let nearest = self.quickest_from_start(&branches)?.map(std::slice::from_ref);
+        let mut followed =
+            nearest.and_then(|only| best_of(only).ok()).map_or_else(|| best_of(&branches), Ok)?;
         followed.notes.extend(notes);
         Ok(followed)
     }

@@ -110,7 +110,9 @@ impl Run<'_> {
         let ends = ends.map_err(|failure| match failure {
             // The planner chose this start, so a collision there is not the user's mistake.
             Failure::Invalid(reason) if choice.trail.is_some() && reason.starts_with("start: ") => {
-                Failure::NoSolution(reason)
+                let advice = "; a pair that is meant to touch belongs in the `touch` of the goal before";
+                let names_a_pair = reason.contains("` and `");
+                Failure::NoSolution(reason + if names_a_pair { advice } else { "" })
             }
             failure => failure,
         })?;

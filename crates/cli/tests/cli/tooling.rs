@@ -1,0 +1,59 @@
+//! What a bare arm meets in its first cell: a seam from its home, and a part that stands on a table.
+
+use serde_json::json;
+
+use crate::{Folder, assert_mentions};
+
+/// Walls keep the arm from straightening, so its elbow must stay on the side where it starts.
+#[test]
+fn a_seam_is_run_with_the_elbow_that_home_can_reach() {
+    let folder = Folder::new();
+    for side in [1.0, -1.0] {
+        let limits = json!({ "acceleration": 5, "lower": [-1.3, -2.5], "upper": [1.3, 2.5] });
+        let task = json!({
+            "robot": { "urdf": "arm/arm.urdf", "limits": limits },
+            "scene": { "objects": [
+                { "name": "front", "box": [0.4, 2, 0.2], "position": [0.9, 0, 0] },
+                { "name": "left", "box": [2, 0.4, 0.2], "position": [0, 0.88, 0] },
+                { "name": "right", "box": [2, 0.4, 0.2], "position": [0, -0.88, 0] },
+            ] },
+            "start": [-0.9 * side, 1.9 * side],
+            "follow": {
+                "points": [[0.55, 0, 0], [0.62, 0.1, 0]], "tolerance": 0.001, "speed": 0.1,
+                "from_start": true, "to_start": true,
+            },
+        });
+        let result = folder.answer("follow", task, 0);
+        let rows = result["spline"]["control_points"].as_array().unwrap();
+        assert!(rows.iter().all(|row| row[1].as_f64().unwrap() * side > 1.0), "{result}");
+    }
+}
+
+#[test]
+fn one_direction_stands_for_every_point() {
+    let folder = Folder::new();
+    let answer = |rows: usize, status| {
+        let follow = json!({
+            "points": [[0.7, -0.1, 0], [0.7, 0, 0], [0.7, 0.1, 0]], "tolerance": 0.001, "speed": 0.1,
+            "directions": vec![[1, 1, 0]; rows], "axis": [1, 0, 0], "cone": 0.4,
+        });
+        folder.answer("follow", json!({ "robot": "arm/robot.toml", "follow": follow }), status)
+    };
+    assert_eq!(answer(1, 0)["spline"], answer(3, 0)["spline"]);
+    assert_mentions(answer(2, 2)["reason"].as_str().unwrap(), "one for each, or one for all");
+}
+
+#[test]
+fn a_part_that_touches_its_table_is_told_of_touch() {
+    let task = json!({
+        "robot": "arm/robot.toml",
+        "scene": { "objects": [
+            { "name": "table", "box": [0.4, 0.4, 0.1], "position": [1.1, 0, -0.1] },
+            { "name": "part", "box": [0.1, 0.1, 0.1], "position": [1.1, 0, 0] },
+        ] },
+        "start": [-1, 0],
+        "steps": [{ "goal": { "joints": [0, 0] } }, { "attach": "part" }, { "goal": { "joints": [1, 0] } }],
+    });
+    let result = Folder::new().answer("plan", task, 1);
+    assert_mentions(result["reason"].as_str().unwrap(), "in the `touch` of the goal before");
+}

@@ -8,6 +8,8 @@ mod compare;
 mod data;
 mod install;
 mod machine;
+#[cfg(test)]
+mod manual;
 mod progress;
 mod reproduce;
 mod scenarios;

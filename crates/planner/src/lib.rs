@@ -72,3 +72,7 @@ pub use state::State;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/optimizers.md")]
 struct OpenProblems;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/frames.md")]
+struct FramesPage;

@@ -30,3 +30,7 @@ mod world;
 pub use batch::Batch;
 pub use entry::Entry;
 pub use html::is_report;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/reports.md")]
+struct ReportsPage;

@@ -79,7 +79,8 @@ impl Page {
             } else if line.starts_with('#') {
                 page.anchors.push(anchor(line.trim_start_matches('#').trim()));
             }
-            page.links.extend(line.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.into())));
+            page.links
+                .extend(line.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.into())));
             is_new_paragraph = line.trim().is_empty() || line.starts_with('#');
         }
         page

@@ -39,7 +39,7 @@ use session::Session;
 const BUILT_IN_TASKS: usize = 500;
 
 /// The crate that a suite measures, by the start of its name. All others measure `planner`.
-const CRATES: [(&str, &str); 11] = [
+const CRATES: &[(&str, &str)] = &[
     ("kernels/", "kin"),
     ("adapt/fit", "curves"),
     ("adapt/metrics", "fgrad"),

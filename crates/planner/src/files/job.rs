@@ -2,6 +2,8 @@
 
 use tasks::Task;
 
+use super::Runner;
+
 /// What is asked of each task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
@@ -55,5 +57,12 @@ impl Job {
             Self::Pareto => Some("waypoints"),
             Self::Adapt => Some("demonstration"),
         }
+    }
+}
+
+impl Runner {
+    /// Asks another job of the tasks from now on. The robots and scenes that are prepared stay so.
+    pub fn set_job(&mut self, job: Job) {
+        self.job = job;
     }
 }

@@ -11,6 +11,9 @@ const FORGIVEN_OVERSHOOT: f64 = 1e-4;
 /// No joint value may be larger. Beyond it, `f32` places links too coarsely to search with.
 pub(crate) const LARGEST_VALUE: f64 = 1000.0;
 
+/// No limit on a rate may be lower. Far below it, the time of a move is too long for a number.
+const LEAST_LIMIT: f64 = 1e-9;
+
 /// One value for each planned joint, in radians or metres and seconds. Infinity means no limit.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -77,6 +80,11 @@ impl Limits {
                 if limit.is_nan() || limit <= 0.0 {
                     return Err(Failure::Invalid(format!(
                         "the {key} limit of joint `{name}` must be positive, not {limit}"
+                    )));
+                }
+                if limit < LEAST_LIMIT && key != "effort" {
+                    return Err(Failure::Invalid(format!(
+                        "the {key} limit of joint `{name}` must be at least {LEAST_LIMIT:e}, not {limit:e}"
                     )));
                 }
             }

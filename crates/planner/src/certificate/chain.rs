@@ -8,6 +8,9 @@ use super::{Certificate, End, Ends, Refusal, Trajectory, certify};
 use crate::Robot;
 use crate::terms::{Contacts, Terms};
 
+/// The share of a limit that the rounding of a joined motion's knots may add to a rate.
+const JOIN_ROUNDING: f64 = 1e-6;
+
 /// Certifies staying at `q` for `seconds`, while `contacts` may touch.
 pub(crate) fn certify_standing(
     robot: &Robot,
@@ -44,6 +47,27 @@ impl Trajectory {
     /// With what was proven of a change that comes just before it.
     pub(crate) fn after(self, change: Certificate) -> Self {
         Self { certificate: self.certificate.then(change, 0.0), ..self }
+    }
+
+    /// Joining rounds each knot to the later clock. That changes the rates of a piece that is very short for
+    /// how late it comes, and this refuses a motion in which it breaks a limit.
+    pub(crate) fn check_joined(&self, robot: &Robot) -> Result<(), String> {
+        let (pieces, mut rates) = (self.spline.pieces(), vec![0.0; robot.dof()]);
+        for (piece, ends) in pieces.breaks().windows(2).enumerate() {
+            for ((key, limits), order) in robot.limits.rates().into_iter().zip(1..) {
+                for &time in ends {
+                    pieces.evaluate_into(piece, time, order, &mut rates);
+                    let is_over = |&joint: &usize| rates[joint].abs() > limits[joint] * (1.0 + JOIN_ROUNDING);
+                    if let Some(name) = (0..rates.len()).find(is_over).map(|joint| robot.joint_name(joint)) {
+                        return Err(format!(
+                            "at {time} s, times are too coarse to keep joint `{name}` within its {key} limit: \
+                             shorten the program, or lower that limit"
+                        ));
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// This motion and then `next`, if that begins at rest just where this ends. Such a join leaves every

@@ -150,7 +150,7 @@ impl Cell {
                 choices = run.choose_branches(&first, *width);
             }
         }
-        let excuse = |failure| run.deadline.excuse(failure);
+        let excuse = |failure| run.excuse(failure);
         let choices = choices.map_err(|dead_end| excuse(dead_end.failure))?;
         let mut outcome = run.plan(first.clone(), &choices[0].1);
         for (floor, ends) in choices.iter().take(MOST_CHOICES).skip(1) {
@@ -167,6 +167,16 @@ impl Cell {
 }
 
 impl Run<'_> {
+    /// Tells of a timeout after the step's name, with which a reason must begin.
+    fn excuse(&self, failure: Failure) -> Failure {
+        if let Failure::NoSolution(reason) = &failure
+            && let Some((step, why)) = reason.split_once(": ")
+        {
+            return self.deadline.excuse(Failure::NoSolution(why.into())).within(step);
+        }
+        self.deadline.excuse(failure)
+    }
+
     /// The request for the move at `index`, from a stage.
     fn request(&self, stage: &Stage, index: usize, request: &Request) -> Request {
         let seed = self.program.seed.wrapping_mul(MOST_STEPS as u64).wrapping_add(index as u64);
@@ -209,28 +219,29 @@ impl Run<'_> {
                 }
                 stage.stand_through(step).map_err(|failure| blame(&stage, failure))?
             };
-            let start = events.last().map_or(0.0, |event| event.time);
-            events.push(Event {
-                step: index,
-                kind: step.key(),
-                start,
-                time: start + motion.duration(),
-                object,
-                goal_index,
-            });
+            events.push(Event { step: index, kind: step.key(), start: 0.0, time: 0.0, object, goal_index });
             legs.push((stage.cell.clone(), motion));
         }
-        let motion = join(&legs)
+        let motion = join(&legs, &mut events)
             .ok_or_else(|| Failure::NoSolution("the steps' motions could not be joined".into()))?;
+        motion.check_joined(&stage.cell.robot).map_err(Failure::NoSolution)?;
         Ok(Cycle { motion, events, cut_short: false, notes, legs })
     }
 }
 
-/// By halves, so that the time grows little faster than the number of legs.
-fn join(legs: &[(Cell, Trajectory)]) -> Option<Trajectory> {
-    match legs {
-        [] => None,
-        [(_, motion)] => Some(motion.clone()),
-        _ => join(&legs[..legs.len() / 2])?.then(&join(&legs[legs.len() / 2..])?),
+/// By halves, so that the time grows little faster than the number of legs. Each leg's event gets its times
+/// by the same sums as its knots, so that they round alike.
+fn join(legs: &[(Cell, Trajectory)], events: &mut [Event]) -> Option<Trajectory> {
+    if let [(_, motion)] = legs {
+        events[0].time = motion.duration();
+        return Some(motion.clone());
     }
+    let half = Some(legs.len() / 2).filter(|&half| half > 0)?;
+    let (earlier, later) = events.split_at_mut(half);
+    let (first, second) = (join(&legs[..half], earlier)?, join(&legs[half..], later)?);
+    for event in later {
+        event.start += first.duration();
+        event.time += first.duration();
+    }
+    first.then(&second)
 }

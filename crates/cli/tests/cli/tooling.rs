@@ -29,6 +29,23 @@ fn a_seam_is_run_with_the_elbow_that_home_can_reach() {
     }
 }
 
+/// An export and a check relax margins only for the ends of the whole motion.
+#[test]
+fn moves_keep_the_margin_where_they_meet_a_seam_near_the_work() {
+    let task = json!({
+        "robot": "arm/robot.toml",
+        "scene": { "objects": [{ "name": "work", "box": [0.2, 0.6, 0.2], "position": [0.807, 0, 0] }] },
+        "start": [-1.6, 2.0],
+        "follow": {
+            "points": [[0.7, -0.1, 0], [0.7, 0.1, 0]], "tolerance": 0.0005, "speed": 0.01,
+            "from_start": true, "to_start": true,
+        },
+    });
+    let result = Folder::new().answer("follow --out seam.yaml", task, 0);
+    assert_eq!(result["certificate"]["relaxed_margins"], json!([]));
+    assert!(result["certificate"]["clearance"].as_f64().unwrap() >= 0.005);
+}
+
 #[test]
 fn one_direction_stands_for_every_point() {
     let folder = Folder::new();

@@ -115,7 +115,10 @@ impl<'a> Job<'a> {
             let (from, to) = if is_before { (start.clone(), end) } else { (end, start.clone()) };
             let request =
                 Request { seed: self.request.seed, timeout: self.request.timeout, ..Request::new(from, to) };
-            let plan = self.cell.plan(&request).map_err(|failure| failure.within(key))?;
+            let plan = self
+                .cell
+                .plan_part(&request, None, Some(usize::from(is_before)))
+                .map_err(|failure| failure.within(key))?;
             let process = followed.motion.terms.process.clone();
             let joined = if is_before {
                 followed.process_window = followed.process_window.map(|time| time + plan.motion.duration());

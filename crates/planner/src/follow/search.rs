@@ -78,8 +78,14 @@ impl Job<'_> {
             ));
         }
         let shape = Shape { seconds, history: Vec::new(), ..shape };
-        let eased = self.finish(shape.clone(), false, RAMP_STEPS);
-        eased.or_else(|_| self.certify(shape)).map_err(|miss| miss.reason)
+        // Slowing stretches the ramps too, so short ones are tried first.
+        let relaid = shape.has_ramps().then(|| shape.with_ramps(self.robot).ok()).flatten();
+        let prove = |shape: Shape| {
+            let eased = self.finish(shape.clone(), false, RAMP_STEPS);
+            let plain = eased.or_else(|_| self.certify(shape.clone()));
+            plain.or_else(|miss| self.finish(shape, true, 0).map_err(|_| miss.reason))
+        };
+        relaid.and_then(|shape| prove(shape).ok()).map_or_else(|| prove(shape), Ok)
     }
 
     /// Obstacles are left out of the optimisation until the certifier objects, since spheres overstate them.

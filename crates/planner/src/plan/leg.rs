@@ -58,7 +58,7 @@ impl Job<'_> {
         relax: bool,
     ) -> Result<(), Failure> {
         terms.allow_contact(&mut self.checker, end);
-        let clear = admit_clear(&mut self.checker, q, relax);
+        let clear = admit_clear(&mut self.checker, q, relax && self.inner_end != Some(end));
         self.checker.forbid_contact();
         clear
             .and_then(|()| {

@@ -77,9 +77,19 @@ impl Cell {
 
     /// As [`Self::plan`], but to one of [`Self::ends`] if that is given.
     pub(crate) fn plan_to(&self, request: &Request, end: Option<&Candidate>) -> Result<Plan, Failure> {
+        self.plan_part(request, end, None)
+    }
+
+    /// As [`Self::plan_to`]. An `inner_end` (0 or 1) lies within a longer motion, so it relaxes no margin.
+    pub(crate) fn plan_part(
+        &self,
+        request: &Request,
+        end: Option<&Candidate>,
+        inner_end: Option<usize>,
+    ) -> Result<Plan, Failure> {
         let _span = tracing::info_span!("plan").entered();
         let robot = self.robot_for(request)?;
-        let mut job = Job::new(self, &robot, request, true)?;
+        let mut job = Job { inner_end, ..Job::new(self, &robot, request, true)? };
         if is_stop(&request.goals) {
             return job.plan_stop(request);
         }
@@ -166,6 +176,8 @@ struct Job<'a> {
     /// Those that hold for every goal.
     terms: Terms,
     running: Option<(BSpline, f64)>,
+    /// The end that relaxes no margin, if there is one.
+    inner_end: Option<usize>,
     /// Whether the cost is time, and not length.
     timed: bool,
     random: Pcg64Mcg,
@@ -203,6 +215,7 @@ impl<'a> Job<'a> {
             robot,
             checker,
             start,
+            inner_end: None,
             timed,
             notes,
         })

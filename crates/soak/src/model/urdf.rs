@@ -102,7 +102,7 @@ fn joint(node: Node, prefix: &str, has_friction: bool) -> Finding<Option<Joint>>
 impl World {
     /// From the value of a task's `robot`.
     pub fn of_robots(robots: &Value, folder: &Path) -> Finding<Self> {
-        let (mut world, mut tools) = (Self::default(), [Vec::new(), Vec::new()]);
+        let (mut world, mut tools, mut frames) = (Self::default(), [Vec::new(), Vec::new()], Vec::new());
         for spec in robots.items() {
             let prefix = if robots.is_array() { format!("{}/", spec["name"].name()?) } else { String::new() };
             let built_in = BUILT_IN.iter().find(|[name, ..]| spec["model"] == *name);
@@ -112,6 +112,8 @@ impl World {
             };
             let document = Document::parse(&text).map_err(|error| error.to_string())?;
             world.add_links(document.root_element(), spec, &prefix, folder)?;
+            let named = spec["frames"].as_object().map_or(0, |named| named.len());
+            frames.extend(world.bodies.len() - named..world.bodies.len());
             world.plan_joints(document.root_element(), spec, &prefix)?;
             let own = |name: &str| if name.contains('/') { name.into() } else { format!("{prefix}{name}") };
             world
@@ -122,7 +124,7 @@ impl World {
         }
         world.tool = match tools.concat().first() {
             Some(name) => Some(world.index(name)?),
-            None => world.only_tip(),
+            None => world.only_tip(&frames),
         };
         let mut reaches: Vec<f64> = Vec::new();
         for body in &world.bodies {
@@ -133,10 +135,12 @@ impl World {
         Ok(world)
     }
 
-    /// The link without children that the most joints move.
-    fn only_tip(&self) -> Option<usize> {
-        let is_tip = |index: &usize| self.bodies.iter().all(|body| body.parent != Some(*index));
-        (0..self.bodies.len()).filter(is_tip).max_by_key(|&tip| self.joints_carrying(tip))
+    /// The link without children that the most joints move. Named `frames` are no links.
+    fn only_tip(&self, frames: &[usize]) -> Option<usize> {
+        let links = || (0..self.bodies.len()).filter(|index| !frames.contains(index));
+        links()
+            .filter(|&tip| links().all(|link| self.bodies[link].parent != Some(tip)))
+            .max_by_key(|&tip| self.joints_carrying(tip))
     }
 
     fn add_links(&mut self, urdf: Node, spec: &Value, prefix: &str, folder: &Path) -> Finding {

@@ -60,7 +60,7 @@ fn table(out: &mut Formatter, heading: &str, rows: impl IntoIterator<Item = Vec<
 
 /// To four decimals, without trailing zeros.
 fn number(value: f64) -> String {
-    ((value * 1e4).round() / 1e4 + 0.0).to_string()
+    if value.abs() < 1e12 { ((value * 1e4).round() / 1e4 + 0.0).to_string() } else { format!("{value:e}") }
 }
 
 fn planned_joints(out: &mut Formatter, robot: &Inspection) -> fmt::Result {

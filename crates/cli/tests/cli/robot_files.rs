@@ -85,6 +85,14 @@ fn joint_limits_replace_the_urdfs_and_yield_to_the_robots() {
         assert_mentions(&report, expected);
     }
     assert_mentions(&folder.run("plan task.json", 2).0, "limits = { acceleration = VALUE }");
+
+    folder.write(
+        "arm/limits.yaml",
+        "joint_limits: {elbow: {has_velocity_limits: true, max_velocity: 1.0e300}}",
+    );
+    let report = inspect(&folder, "arm/robot.toml");
+    assert_mentions(&report, "velocity 1e300 is looser");
+    assert!(!report.contains(&"0".repeat(20)), "{report}");
 }
 
 #[test]
@@ -178,4 +186,14 @@ fn kept_covers_change_no_result_even_if_they_are_damaged() {
     assert_eq!(plan(covers.path()), fresh);
     assert!(files.iter().zip(&written).all(|(file, (bytes, _))| state(file).0 == *bytes));
     assert_eq!(plan(&files[0].join("not a folder")), fresh);
+
+    #[cfg(unix)]
+    {
+        let other = covers.path().join("other");
+        std::fs::write(&other, "another program's").unwrap();
+        std::fs::remove_file(&files[0]).unwrap();
+        std::os::unix::fs::symlink(&other, &files[0]).unwrap();
+        assert_eq!(plan(covers.path()), fresh);
+        assert_eq!(std::fs::read_to_string(other).unwrap(), "another program's");
+    }
 }

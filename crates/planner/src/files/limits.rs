@@ -67,7 +67,7 @@ pub(super) fn apply_file(model: &mut Model, file: &JointLimitsFile) -> Vec<Strin
             let is_looser = |old: &f64| (new - old) * NONE[kind].signum() > 1e-3;
             if let Some(old) = limit.replace(new).filter(is_looser) {
                 warnings.push(format!(
-                    "joint `{name}`: {} {new} is looser than the URDF's {old}",
+                    "joint `{name}`: {} {new:?} is looser than the URDF's {old:?}",
                     LIMIT_KEYS[kind]
                 ));
             }
@@ -152,7 +152,7 @@ pub(super) fn doubts(tree: &Tree, limits: &[[JointLimit; 6]]) -> Vec<String> {
         let kind = (0..3).find(|&kind| is_checked(kind) && is_large(limits[kind].value))?;
         let units = if joint.prismatic { "metres, not millimetres" } else { "radians, not degrees" };
         Some(format!(
-            "joint `{}`: {} {} is read in {units}",
+            "joint `{}`: {} {:?} is read in {units}",
             joint.name, LIMIT_KEYS[kind], limits[kind].value
         ))
     };

@@ -13,11 +13,16 @@ use crate::{Point, Sphere};
 
 /// A body's file is one of this many, which bounds the folder. Each has some kilobytes.
 const FILES: u64 = 1 << 14;
+/// Several times what the most spheres take.
+const MOST_BYTES: u64 = 1 << 18;
 /// No body spans more tolerances than this.
 const LARGEST_VALUE: f64 = 1e6;
 /// What another search would have found is not used, so a cover is the same with the folder as without.
-const SEARCH: [&str; 9] = [
+const SEARCH: [&str; 13] = [
+    include_str!("../bounds.rs"),
+    include_str!("../mesh/interior.rs"),
     include_str!("balls.rs"),
+    include_str!("body.rs"),
     include_str!("fence.rs"),
     include_str!("fit.rs"),
     include_str!("grid.rs"),
@@ -26,6 +31,7 @@ const SEARCH: [&str; 9] = [
     include_str!("propose.rs"),
     include_str!("samples.rs"),
     include_str!("search.rs"),
+    include_str!("triangle.rs"),
 ];
 
 static FOLDER: RwLock<Option<PathBuf>> = RwLock::new(None);
@@ -62,6 +68,7 @@ impl Kept {
     }
 
     pub fn read(&self) -> Option<Vec<Site>> {
+        fs::metadata(&self.file).ok().filter(|found| found.is_file() && found.len() <= MOST_BYTES)?;
         let file = fs::read(&self.file).ok()?;
         let (_, bytes) = file.split_first_chunk().filter(|&(seal, bytes)| *seal == self.seal(bytes))?;
         let values: Vec<_> = bytes.as_chunks().0.iter().map(|&value| f64::from_le_bytes(value)).collect();
@@ -79,6 +86,18 @@ impl Kept {
         };
         let bytes: Vec<_> = sites.iter().flat_map(values).flat_map(f64::to_le_bytes).collect();
         _ = self.file.parent().map(fs::create_dir_all);
+        // A link or a pipe of that name is replaced, and not written through.
+        _ = fs::remove_file(&self.file);
         _ = fs::write(&self.file, [&self.seal(&bytes)[..], &bytes].concat());
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_change_to_any_file_of_the_search_changes_the_key() {
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/cover")).unwrap() {
+        let path = entry.unwrap().path();
+        let is_apart = ["capsule.rs", "kept.rs"].iter().any(|name| path.ends_with(name));
+        assert!(is_apart || SEARCH.contains(&&*fs::read_to_string(&path).unwrap()), "{}", path.display());
     }
 }

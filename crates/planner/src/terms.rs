@@ -14,6 +14,9 @@ use crate::{Goal, Keep, Reach, Request, Robot, State};
 /// The shortest and the longest straight line, in metres.
 const LINE_LENGTHS: std::ops::RangeInclusive<f64> = 1e-3..=100.0;
 
+/// A link's name, or none for the tool, and where the robot of a motion's request had it.
+pub(crate) type NamedLink = (Option<String>, Frame);
+
 /// Links and objects that may touch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Contacts {
@@ -85,14 +88,29 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
-    /// For the same motion in the checker's cell, which may have been edited since.
-    pub(crate) fn in_cell(&self, checker: &Checker) -> Self {
+    /// For the same motion in the checker's cell, which may have been edited since. The terms count bodies,
+    /// so `robot` must have each link that they bear on just where the first robot had it.
+    pub(crate) fn in_cell(&self, robot: &Robot, checker: &Checker) -> Result<Self, String> {
+        let mut links = (self.tool.iter().map(|tool| (&None, &tool.frame)))
+            .chain(self.lines.iter().flatten().map(|line| (&line.link, &line.frame)))
+            .chain(
+                (self.process.iter().flat_map(|process| &process.course.links))
+                    .chain(self.via.iter().flat_map(|via| &*via.links))
+                    .map(|(name, frame)| (name, frame)),
+            );
+        if let Some((name, _)) = links.find(|(name, frame)| robot.frame(name.as_deref()) != Ok(**frame)) {
+            let link = name.as_ref().map_or("the tool".into(), |name| format!("`{name}`"));
+            return Err(format!(
+                "the trajectory was made for another robot: its request bears on {link}, which this robot \
+                 lacks or has elsewhere"
+            ));
+        }
         let mut terms = self.clone();
         let of_lines = terms.lines.iter_mut().flatten().map(|line| &mut line.contacts);
         for contacts in of_lines.chain([&mut terms.standing_contacts]) {
             *contacts = Contacts::new(checker, &contacts.names);
         }
-        terms
+        Ok(terms)
     }
 
     /// For the same motion, slowed a little by `factor` for a controller's sake. That may pass a bound on time.

@@ -60,9 +60,14 @@ fn check_holds_an_export_to_the_path_that_made_it() {
     faster["follow"]["speed"] = json!(0.102);
     for task in [moved, faster] {
         folder.write("task.json", task);
-        assert_mentions(&folder.run("check task.json seam.yaml", 1).0, "off the path");
+        for from in ["", " --from 1", " --from 100"] {
+            assert_mentions(&folder.run(&format!("check task.json seam.yaml{from}"), 1).0, "off the path");
+        }
     }
-    assert_mentions(&folder.run("check task.json seam.yaml --from 1", 0).0, "only for a whole motion");
+    let mut at_speed = seam(json!([[0.7, -0.2, 0], [0.7, 0.1, 0]]));
+    at_speed["follow"]["ramps"] = json!(false);
+    folder.answer("follow", at_speed, 0);
+    folder.run("check task.json result.json --from 1", 0);
 }
 
 #[test]

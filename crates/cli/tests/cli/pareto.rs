@@ -49,6 +49,34 @@ fn check_holds_an_export_to_its_waypoints_in_order() {
     ] {
         folder.write("task.json", through(rows));
         assert_mentions(&folder.run("check task.json move.yaml", 1).0, words);
+        assert_mentions(&folder.run("check task.json move.yaml --from 0.1", 1).0, words);
+    }
+}
+
+#[test]
+fn check_holds_an_export_to_its_segment_seconds_and_its_caps() {
+    let (folder, [first, second, last]) = (Folder::new(), ROWS);
+    let pose = json!({ "position": [0.6, 0.6, 0.0], "link": "tip" });
+    let mut task = through(json!([first, second, second, pose, last]));
+    for degree in [3, 7] {
+        (task["pareto"]["degree"], task["pareto"]["segment_seconds"]) = (json!(degree), json!([4, 4]));
+        folder.write("task.json", &task);
+        folder.run("pareto task.json --out result.json --out move.yaml", 0);
+        folder.run("check task.json result.json", 0);
+        folder.run("check task.json move.yaml", 0);
+    }
+    let jerk = chosen(&folder.json("result.json"))["jerk"].as_f64().unwrap();
+    for (key, value, code, words) in [
+        ("segment_seconds", json!([1, 3.9]), 1, "must take 1 to 3.9 s"),
+        ("segment_seconds", json!([4.1, 9]), 1, "must take 4.1 to 9 s"),
+        ("choose", json!({ "max_duration": 15.9 }), 1, "`max_duration` is 15.9"),
+        ("choose", json!({ "max_jerk": 0.99 * jerk }), 1, "`max_jerk` is"),
+        ("choose", json!({ "max_duration": 16.1, "max_jerk": 1.01 * jerk }), 0, "ok"),
+    ] {
+        let mut task = task.clone();
+        task["pareto"][key] = value;
+        folder.write("task.json", task);
+        assert_mentions(&folder.run("check task.json move.yaml", code).0, words);
     }
 }
 

@@ -88,6 +88,11 @@ impl Curve {
         self.breaks()[self.position.len()]
     }
 
+    /// Whether the acceleration is sure to be continuous.
+    pub(crate) fn is_smooth(&self) -> bool {
+        self.seams.is_empty()
+    }
+
     /// Whether no joint moves at all.
     pub(super) fn is_still(&self) -> bool {
         self.position.range(0).iter().all(|range| range.max - range.min <= 1e-9)

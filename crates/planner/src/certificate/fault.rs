@@ -11,7 +11,8 @@ use super::Curve;
 #[non_exhaustive]
 pub struct Fault {
     /// `start`, `goal`, `rest`, `continuity`, `position`, `velocity`, `acceleration`, `jerk`, `effort`,
-    /// `tool_speed`, `keep`, `retreat`, `approach`, `path`, `waypoint`, `duration`, `dwell`, `step` or `clearance`.
+    /// `tool_speed`, `keep`, `retreat`, `approach`, `path`, `waypoint`, `cap`, `duration`, `dwell`, `step` or
+    /// `clearance`.
     pub condition: &'static str,
     /// All of it, in a sentence.
     pub reason: String,

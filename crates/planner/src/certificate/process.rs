@@ -1,5 +1,7 @@
 //! On a process path, the tool keeps its tolerance and its cones at every instant.
 
+use std::borrow::Cow;
+
 use super::tool::{Enclosed, fault, prove_short};
 use super::{Case, Fault, Refusal};
 use crate::follow::TrackKind;
@@ -14,12 +16,17 @@ pub(super) fn on_path(case: &mut Case) -> Result<(), Refusal> {
         let first = curve.evaluate(curve.locate(begin), begin, 0);
         case.demands.same(case.robot, "start", "enters the path off its start by", &first, entry)?;
     }
+    // A window that was found from the motion says nothing unless all of it is proven.
+    let mut whole = Cow::Borrowed(curve);
+    if begin < curve.start() {
+        whole.to_mut().skip_to(begin);
+    }
     for track in &course.tracks {
         let offset = |state: Enclosed| {
             let [from, to] = state.times.map(|time| (time - begin) / (end - begin));
             [course.offset(track, state.poses, course.enclose(track, from, to))]
         };
-        let share = prove_short(case.robot, curve, process.window, offset).map_err(|(at, _, share)| {
+        let share = prove_short(case.robot, &whole, process.window, offset).map_err(|(at, _, share)| {
             let excess = course.amount(track, share) - course.amount(track, 1.0);
             fault("path", curve, at, excess, course.miss(track, share))
         })?;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Case, Fault, Refusal};
 use crate::ik::Target;
+use crate::terms::NamedLink;
 
-/// How nearly the times keep to the motion's ends and to their bounds, in seconds.
+/// How nearly the times keep to the motion's ends, and a result's to their bounds, in seconds.
 const TIME_TOLERANCE: f64 = 1e-7;
 
 /// A waypoint that has been checked against the robot.
@@ -19,6 +20,8 @@ pub(crate) enum Station {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Via {
     pub(crate) stations: Arc<[Station]>,
+    /// Those that the poses are of.
+    pub(crate) links: Arc<[NamedLink]>,
     /// One for each station.
     pub(crate) times: Vec<f64>,
     /// The least and the most time from one to the next.
@@ -26,7 +29,7 @@ pub(crate) struct Via {
 }
 
 pub(super) fn passed(case: &mut Case) -> Result<(), Refusal> {
-    let Some(Via { stations, times, segment_seconds }) = &case.demands.terms.via else { return Ok(()) };
+    let Some(Via { stations, times, segment_seconds, .. }) = &case.demands.terms.via else { return Ok(()) };
     let fault = |at, reason| Err(Fault { at, ..Fault::new("waypoint", reason) }.into());
     let (curve, [least, most]) = (case.curve, segment_seconds.unwrap_or([0.0, f64::INFINITY]));
     if times.len() != stations.len() {
@@ -36,9 +39,10 @@ pub(super) fn passed(case: &mut Case) -> Result<(), Refusal> {
     if !(meets(times.first(), curve.breaks()[0]) && meets(times.last(), curve.end())) {
         return fault(None, "the waypoints' times do not run from the motion's start to its end".into());
     }
+    let slack = if case.demands.is_result { TIME_TOLERANCE } else { crate::check::TIME_TOLERANCE };
     for (index, pair) in times.windows(2).enumerate() {
         let (seconds, middle) = (pair[1] - pair[0], (pair[0] + pair[1]) / 2.0);
-        if !((least - TIME_TOLERANCE).max(0.0)..=most + TIME_TOLERANCE).contains(&seconds) {
+        if !((least - slack).max(0.0)..=most + slack).contains(&seconds) {
             let took = format!("the way on from waypoints[{index}] takes {seconds:.6} s");
             return fault(
                 Some(middle),

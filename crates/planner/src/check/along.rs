@@ -14,6 +14,9 @@ use crate::{Cell, Failure};
 const LEAST_SAMPLES: (usize, usize) = (4, 512);
 /// They narrow the time between two samples to a billionth of it.
 const DIP_STEPS: usize = 44;
+/// The distance at the ends of a stay, which leaves room for rounding; and how nearly they are found, in seconds.
+const NEAR: f64 = 0.99;
+const FIRST_EDGE_STEP: f64 = 1e-8;
 
 /// Where a motion must begin and end, if anywhere.
 #[derive(Default)]
@@ -24,7 +27,7 @@ pub(crate) struct Homes<'a> {
 
 impl Cell {
     /// Judges a motion under each of the terms that `propose` finds for it, until it meets one; there is at
-    /// least one. From a time on, `what` it passes through is partly behind it, and is not judged.
+    /// least one. `what` it passes through is judged over all of it, even if the rest is only `from` a time on.
     pub(crate) fn check_along(
         &self,
         (motion, from): (&Motion, Option<f64>),
@@ -37,12 +40,7 @@ impl Cell {
             return Err(invalid(format_args!("`{what}` needs a timed trajectory, and this is a path")));
         }
         let (curve, mut checker) = (self.curve(motion, from, &mut notes)?, self.checker());
-        let proposals = if from.is_some() {
-            notes.push(format!("`{what}` is judged only for a whole motion, and so not here"));
-            vec![Terms::default()]
-        } else {
-            propose(&curve, &mut notes)
-        };
+        let proposals = propose(&curve, &mut notes);
         let goals = Vec::from_iter(homes.goal.map(End::Joints));
         let mut judge = |terms: &Terms| {
             terms.admit_ends(&mut checker, [&curve.ends[0], &curve.ends[1]]);
@@ -63,11 +61,11 @@ pub(crate) fn state_at(curve: &Curve, time: f64) -> Vec<f64> {
     curve.evaluate(curve.locate(time), time, 0)
 }
 
-/// The first `most` times from `from` on at which `distance` has a local minimum of at most 1. If there is
+/// The first `most` times between two at which `distance` has a local minimum of at most 1. If there is
 /// none, the error is when it is least.
 pub(crate) fn visits(
     curve: &Curve,
-    from: f64,
+    [from, to]: [f64; 2],
     most: usize,
     mut distance: impl FnMut(&[f64]) -> f64,
 ) -> Result<Vec<f64>, f64> {
@@ -79,7 +77,8 @@ pub(crate) fn visits(
     let mut at = |time: f64| distance(&state_at(curve, time));
     let (mut before, mut here) = ((from, f64::INFINITY), (from, at(from)));
     let (mut found, mut nearest) = (Vec::new(), here);
-    for time in samples.filter(|&time| time > from).map(Some).chain([None]) {
+    let samples = samples.filter(|&time| time > from).take_while(|&time| time < to).chain([to]);
+    for time in samples.map(Some).chain([None]) {
         let after = time.map_or((here.0, f64::INFINITY), |time| (time, at(time)));
         if here.1 < before.1 && here.1 <= after.1 {
             // A sample may be a knot, which is where results meet their places exactly.
@@ -95,6 +94,29 @@ pub(crate) fn visits(
         (before, here) = (here, after);
     }
     if found.is_empty() { Err(nearest.0) } else { Ok(found) }
+}
+
+/// The spans between two times in which `distance` stays under 1, in order.
+pub(crate) fn stays(curve: &Curve, [from, to]: [f64; 2], distance: impl Fn(&[f64]) -> f64) -> Vec<[f64; 2]> {
+    let is_near = |time: f64| distance(&state_at(curve, time)) <= NEAR;
+    let edge = |mut inside: f64, limit: f64| {
+        let mut step = FIRST_EDGE_STEP.copysign(limit - inside);
+        while inside != limit && is_near((inside + step).clamp(from, to)) {
+            (inside, step) = ((inside + step).clamp(from, to), 2.0 * step);
+        }
+        while inside != limit && step.abs() > FIRST_EDGE_STEP {
+            step /= 2.0;
+            inside = Some((inside + step).clamp(from, to)).filter(|&time| is_near(time)).unwrap_or(inside);
+        }
+        inside
+    };
+    let mut spans = Vec::<[f64; 2]>::new();
+    for time in visits(curve, [from, to], usize::MAX, &distance).unwrap_or_default() {
+        if spans.last().is_none_or(|span| span[1] < time) {
+            spans.push([edge(time, from), edge(time, to)]);
+        }
+    }
+    spans
 }
 
 /// Golden-section search: where in an interval a function with one dip is least, and its value there.

@@ -68,7 +68,8 @@ impl Cell {
         let _span = tracing::info_span!("export").entered();
         self.robot.check_can_avoid(&self.scene)?;
         let mut checker = self.checker();
-        let (spline, terms) = (trajectory.spline(), trajectory.terms.in_cell(&checker));
+        let (spline, terms) =
+            (trajectory.spline(), trajectory.terms.in_cell(&self.robot, &checker).map_err(invalid)?);
         if !terms.ends_at_rest() {
             return Err(invalid("a controller's points must end at rest, so this path needs `ramps`"));
         }

@@ -92,7 +92,8 @@ impl Finder<'_> {
                 gauge.offset(&job.course.tracks[0], progress).norm()
             }
         };
-        visits(curve, curve.breaks()[0], MOST_VISITS, offset).unwrap_or_else(|nearest| vec![nearest])
+        visits(curve, [curve.breaks()[0], curve.end()], MOST_VISITS, offset)
+            .unwrap_or_else(|nearest| vec![nearest])
     }
 
     /// The window that begins at a time, if a speed is asked for.

@@ -9,7 +9,7 @@ use nalgebra::Vector3;
 use super::path::{self, MOST_POINTS, Vertex, angle};
 use super::{FollowRequest, Rounding};
 use crate::limits::LARGEST_VALUE;
-use crate::terms::unit;
+use crate::terms::{NamedLink, unit};
 use crate::tool::{angle_of, chord_of};
 use crate::{ProcessPath, Robot};
 
@@ -53,6 +53,8 @@ pub(crate) struct Course {
     /// The body that the path is fixed to.
     pub(super) part: usize,
     pub(crate) tracks: Vec<Track>,
+    /// The link that follows it, and any that it is fixed to.
+    pub(crate) links: Vec<NamedLink>,
     /// How far the lines may be from the curve that they stand for, in metres.
     slack: f64,
 }
@@ -89,6 +91,8 @@ impl Course {
         if tool.body == part.body {
             return Err("no planned joint moves the link along the path".into());
         }
+        let mut links = vec![(request.link.clone(), tool)];
+        links.extend(request.frame.clone().map(|name| (Some(name), part)));
         let needs_closing = request.closed && (points[0] - points[points.len() - 1]).norm() > 1e-9;
         let rows = |rows: &[Vector3<f64>]| -> Vec<Vec3<f64>> {
             rows.iter().chain(needs_closing.then(|| &rows[0])).map(|&row| row.into()).collect()
@@ -147,6 +151,7 @@ impl Course {
             length,
             part: part.body,
             tracks,
+            links,
             slack,
         })
     }

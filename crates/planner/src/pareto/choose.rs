@@ -4,7 +4,7 @@ use super::{Choice, Front, FrontMember, Preference};
 use crate::Failure;
 
 /// Of the objectives, in their order.
-const CAP_KEYS: [&str; 3] = ["max_duration", "max_energy", "max_jerk"];
+pub(super) const CAP_KEYS: [&str; 3] = ["max_duration", "max_energy", "max_jerk"];
 
 impl FrontMember {
     /// Duration, energy and jerk. Without inertias, the energy is 0.
@@ -14,7 +14,7 @@ impl FrontMember {
 }
 
 impl Choice {
-    fn caps(&self) -> [Option<f64>; 3] {
+    pub(super) fn caps(&self) -> [Option<f64>; 3] {
         [self.max_duration, self.max_energy, self.max_jerk]
     }
 

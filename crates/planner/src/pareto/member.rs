@@ -31,10 +31,14 @@ impl Candidate {
 }
 
 impl Job<'_> {
+    pub(super) fn via(&self, times: Vec<f64>, segment_seconds: Option<[f64; 2]>) -> Via {
+        Via { stations: self.stations.clone(), links: self.links.clone(), times, segment_seconds }
+    }
+
     /// `checker` has the margins for the candidate's ends.
     pub(super) fn prove(&self, checker: &mut Checker, candidate: &Candidate) -> Result<FrontMember, Refusal> {
         let Candidate { spline, times, segment_seconds } = candidate.clone();
-        let via = Via { stations: self.stations.clone(), times: times.clone(), segment_seconds };
+        let via = self.via(times.clone(), segment_seconds);
         let (start, terms) = (spline.evaluate(0.0, 0), Terms { via: Some(via), ..Terms::default() });
         let demands = Demands { start: Some(&start), goals: &[], is_result: true, terms: &terms };
         let motion = certify_against(self.robot, checker, demands, spline)?;

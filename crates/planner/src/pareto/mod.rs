@@ -32,7 +32,7 @@ use crate::deadline::Deadline;
 use crate::failure::unsolved;
 use crate::ik::Target;
 use crate::limits::check_values;
-use crate::terms::Terms;
+use crate::terms::{NamedLink, Terms};
 use crate::{Cell, Failure, Robot};
 
 pub use open::ParetoProblem;
@@ -56,6 +56,8 @@ struct Job<'a> {
     robot: &'a Robot,
     request: ParetoRequest,
     stations: Arc<[Station]>,
+    /// Those that the poses are of.
+    links: Arc<[NamedLink]>,
     deadline: Deadline,
 }
 
@@ -81,7 +83,12 @@ impl<'a> Job<'a> {
                 .map_err(|fault| Failure::Invalid(fault).within(waypoint_name(index))),
         };
         let stations = request.waypoints.iter().enumerate().map(station).collect::<Result<_, _>>()?;
-        Ok(Self { cell, robot, request: request.clone(), stations, deadline })
+        let link = |waypoint: &Waypoint| match waypoint {
+            Waypoint::Joints(_) => None,
+            Waypoint::Pose(pose) => Some((pose.link.clone(), robot.frame(pose.link.as_deref()).ok()?)),
+        };
+        let links = request.waypoints.iter().filter_map(link).collect();
+        Ok(Self { cell, robot, request: request.clone(), stations, links, deadline })
     }
 
     /// With the margins of a motion between these ends.

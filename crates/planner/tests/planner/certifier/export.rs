@@ -77,6 +77,43 @@ fn no_motion_is_one_point_and_an_unsafe_motion_is_refused() {
 }
 
 #[test]
+fn a_robot_without_solids_exports_nothing_among_objects() {
+    let motion = cell("", []).certify(&request(&swing()), swing()).unwrap();
+    let bare = URDF.replace("collision>", "visual>");
+    cell_of(&bare, "", []).export(&motion).unwrap();
+    let refusal = cell_of(&bare, "", [blade(0.0, 0.001)]).export(&motion);
+    assert!(matches!(refusal, Err(Failure::Invalid(reason)) if reason.contains("no collision geometry")));
+}
+
+#[test]
+fn terms_that_bear_on_links_are_not_exported_for_another_robot() {
+    let keys = |link: &str| {
+        format!(
+            "tool = 'tip'\nframes = {{ tip = {{ link = '{link}', position = [0.5, 0, 0] }} }}\n\
+             limits = {{ velocity = 2, acceleration = 15 }}"
+        )
+    };
+    let (own, other) = (cell_of(URDF, &keys("fore"), []), cell_of(URDF, &keys("upper"), []));
+    let start = vec![-0.5, 1.0];
+    let plan = |request| own.plan(&request).unwrap().motion;
+    let free = Request::new(start.clone(), vec![0.0, 1.2]);
+    other.export(&plan(free.clone())).unwrap();
+    let seam = planner::FollowRequest::new([[0.7, 0.0, -0.1], [0.7, 0.0, 0.1]], 0.001);
+    let stations = [planner::Waypoint::Joints(start), planner::PoseGoal::position([0.7, 0.0, 0.1]).into()];
+    let through =
+        planner::ParetoRequest { population: 8, generations: 2, ..planner::ParetoRequest::new(stations) };
+    for motion in [
+        plan(Request { tool_speed: Some(0.5), ..free.clone() }),
+        plan(Request { retreat: Some([-0.02, 0.0, 0.0].into()), ..free }),
+        own.follow(&seam).unwrap().motion,
+        own.pareto(&through).unwrap().motion().clone(),
+    ] {
+        cell_of(URDF, &keys("fore"), []).export(&motion).unwrap();
+        assert!(matches!(other.export(&motion), Err(Failure::Invalid(why)) if why.contains("another robot")));
+    }
+}
+
+#[test]
 fn stops_and_replans_are_exported_from_exactly_their_moving_start() {
     let cell = Cell::new(Robot::built_in("panda").unwrap(), planner::files::shelf_scene());
     let ready = [0.0, -0.785, 0.0, -2.356, 0.0, 1.571, 0.785];

@@ -43,9 +43,14 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 
 /// `limits` are the entries of that table. The margin is 5 mm.
 pub fn cell(limits: &str, objects: impl IntoIterator<Item = Object>) -> Cell {
+    cell_of(URDF, &format!("limits = {{ {limits} }}"), objects)
+}
+
+/// `keys` are those of the robot's file.
+fn cell_of(urdf: &str, keys: &str, objects: impl IntoIterator<Item = Object>) -> Cell {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("arm.urdf"), URDF).unwrap();
-    fs::write(folder.path().join("arm.toml"), format!("urdf = 'arm.urdf'\nlimits = {{ {limits} }}")).unwrap();
+    fs::write(folder.path().join("arm.urdf"), urdf).unwrap();
+    fs::write(folder.path().join("arm.toml"), format!("urdf = 'arm.urdf'\n{keys}")).unwrap();
     let mut scene = Scene::new();
     objects.into_iter().for_each(|object| scene.add(object).unwrap());
     Cell::new(Robot::from_file(folder.path().join("arm.toml")).unwrap(), scene)

@@ -64,6 +64,14 @@ fn check_holds_an_export_to_the_path_that_made_it() {
             assert_mentions(&folder.run(&format!("check task.json seam.yaml{from}"), 1).0, "off the path");
         }
     }
+    let mut backwards = seam(json!([[0.6, 0.2, 0], [0.7, 0.1, 0], [0.7, -0.2, 0]]));
+    for (speed, words) in
+        [(json!(0.1), "the path takes 4.414 s"), (json!(null), "first point and later its last")]
+    {
+        backwards["follow"]["speed"] = speed;
+        folder.write("task.json", &backwards);
+        assert_mentions(&folder.run("check task.json seam.yaml", 1).0, words);
+    }
     let mut at_speed = seam(json!([[0.7, -0.2, 0], [0.7, 0.1, 0]]));
     at_speed["follow"]["ramps"] = json!(false);
     folder.answer("follow", at_speed, 0);

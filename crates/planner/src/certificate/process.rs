@@ -10,7 +10,15 @@ pub(super) fn on_path(case: &mut Case) -> Result<(), Refusal> {
     let Some(process) = &case.demands.terms.process else { return Ok(()) };
     let (curve, course, [begin, end]) = (case.curve, &*process.course, process.window);
     if !(curve.breaks()[0] <= begin && begin < end && end <= curve.end()) {
-        return Err(Fault::new("path", "the process window is not within the motion".into()).into());
+        let reason = if end > curve.end() {
+            let (takes, left) = (end - begin, curve.end() - begin);
+            format!(
+                "the path takes {takes:.3} s at its speed, and the motion ends {left:.3} s after its first point"
+            )
+        } else {
+            "the motion does not pass the path's first point and later its last".into()
+        };
+        return Err(Fault::new("path", reason).into());
     }
     if let Some(entry) = &process.entry {
         let first = curve.evaluate(curve.locate(begin), begin, 0);

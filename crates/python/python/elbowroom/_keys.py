@@ -44,6 +44,7 @@ class IkKeys(TaskKeys, total=False):
 class CheckKeys(TermsKeys, total=False):
     name: str | None
     follow: Table | None
+    pareto: Table | None
     waypoints: ArrayLike | Sequence[State | Table] | FileName | None
 
 

@@ -1,6 +1,8 @@
 //! `--device gpu`. The tests named `on_device` need a GPU or lavapipe, and run with `--ignored`.
 
-use crate::{Folder, assert_mentions};
+use serde_json::json;
+
+use crate::{Folder, assert_mentions, task_with};
 
 #[test]
 fn with_no_gpu_to_be_had_nothing_is_solved_and_no_earlier_result_is_left() {
@@ -15,7 +17,7 @@ fn with_no_gpu_to_be_had_nothing_is_solved_and_no_earlier_result_is_left() {
         .unwrap();
     assert_eq!(output.status.code(), Some(2));
     let errors = String::from_utf8(output.stderr).unwrap();
-    assert!(errors.contains("no GPU adapter") || errors.contains("--features gpu"), "{errors}");
+    assert_mentions(&errors, "no GPU adapter");
     assert!(!folder.listing().contains(&"result.json".into()));
 }
 
@@ -29,14 +31,9 @@ fn a_job_without_kernels_is_refused() {
     }
 }
 
-#[cfg(feature = "gpu")]
 #[test]
 #[ignore = "needs a GPU or lavapipe"]
 fn on_device_a_batch_is_answered_line_for_line_and_says_where() {
-    use serde_json::json;
-
-    use crate::task_with;
-
     let folder = Folder::new();
     let pose = |x: f64| json!({ "goal": { "link": "tip", "position": [x, 0.4, 0] } });
     let steps = json!({ "goal": null, "steps": [{ "goal": { "joints": [-0.5, 0] } }] });

@@ -15,8 +15,9 @@ const MAX_PREAMBLE: usize = 1000;
 ///
 /// Cells are parted by commas, semicolons or tabs, and may have decimal commas. The numbers begin at the
 /// first row with more numbers than words, or failing that with numbers where the next row has them too,
-/// together with any rows just above that have numbers in the same columns. The row above those is the
-/// header. A byte order mark, titles above the header, empty rows, and comments that begin with `#` are skipped.
+/// together with any rows just above that have numbers in the same columns, or are as wide and half numbers.
+/// The row above those is the header. A byte order mark, titles above the header, empty rows, and comments that
+/// begin with `#` are skipped.
 #[derive(Clone, Debug)]
 pub struct Table {
     header: Option<Vec<String>>,
@@ -146,18 +147,25 @@ fn first_numbers(text: &str, delimiter: u8, by_majority: bool) -> Option<usize> 
             columns.iter().all(|&column| other.get(column).and_then(number).is_some())
         };
         let has_numbers = if by_majority {
-            2 * columns.len() > row.iter().filter(|cell| !cell.is_empty()).count()
+            numbers_over_words(&row) > 0
         } else {
             !columns.is_empty() && plain.peek().is_none_or(is_alike)
         };
         if has_numbers && (delimiter == b',' || row.len() > 1) {
-            return Some(
-                above.into_iter().rev().take_while(is_alike).last().map_or(index, |(first, _)| first),
-            );
+            // Of two cells, one that is broken is half.
+            let is_broken =
+                |other: &StringRecord| width(other) == width(&row) && numbers_over_words(other) == 0;
+            let data = above.into_iter().rev().take_while(|other| is_alike(other) || is_broken(&other.1));
+            return Some(data.last().map_or(index, |(first, _)| first));
         }
         above.push((index, row));
     }
     None
+}
+
+/// How many more of a row's cells are numbers than are words.
+fn numbers_over_words(row: &StringRecord) -> isize {
+    row.iter().filter(|cell| !cell.is_empty()).map(|cell| if number(cell).is_some() { 1 } else { -1 }).sum()
 }
 
 /// The last row above the numbers, or else a comment that is as wide as they are, as NumPy writes it.

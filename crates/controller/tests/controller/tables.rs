@@ -88,3 +88,13 @@ fn remarks_may_outnumber_the_numbers() {
         assert_eq!(motion, Motion::Path(vec![vec![-1.0], vec![1.0]]), "{text:?}");
     }
 }
+
+#[test]
+fn a_bad_cell_does_not_make_a_header_of_a_row_of_two() {
+    for (text, fault) in [
+        ("0,n/a\n1,2\n", "line 1: column 2: `n/a` is not a finite number"),
+        ("time,elbow\n0,n/a\n1,2\n", "line 2: column 2 (`elbow`): `n/a` is not a finite number"),
+    ] {
+        assert_eq!(Table::parse(text).unwrap().column(1).unwrap_err().to_string(), fault);
+    }
+}

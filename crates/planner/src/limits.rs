@@ -89,7 +89,7 @@ impl Limits {
                 }
             }
         }
-        Ok(())
+        check_effort(tree, self.has_effort())
     }
 
     /// Checks that there are the limits that timing needs.
@@ -136,6 +136,16 @@ impl Limits {
         };
         tree.joints().iter().enumerate().map(admit).collect()
     }
+}
+
+/// Refuses a limit on effort that nothing could be held to.
+pub(crate) fn check_effort(tree: &Tree, is_limited: bool) -> Result<(), Failure> {
+    if is_limited && !tree.has_inertia() {
+        return Err(Failure::Invalid(
+            "limits.effort: no moving link of the URDF has an inertia, so torque cannot be computed".into(),
+        ));
+    }
+    Ok(())
 }
 
 /// Checks that `q`, called `what`, has a usable number for each joint.

@@ -74,3 +74,24 @@ fn a_part_that_touches_its_table_is_told_of_touch() {
     let result = Folder::new().answer("plan", task, 1);
     assert_mentions(result["reason"].as_str().unwrap(), "in the `touch` of the goal before");
 }
+
+/// The arm's URDF has no inertias, and a gripper's mass must not pass for them.
+#[test]
+fn a_held_mass_gives_a_bare_arm_no_energy() {
+    let gripper = json!({ "name": "gripper", "sphere": 0.02, "attached_to": "tip", "mass": 1.5 });
+    let mut task = json!({
+        "robot": { "urdf": "arm/arm.urdf", "limits": { "acceleration": 5 } },
+        "scene": { "objects": [gripper] },
+        "waypoints": [[-1, 0], [0, 0.5], [1, 0]],
+        "pareto": { "population": 6, "generations": 2 },
+    });
+    let folder = Folder::new();
+    let result = folder.answer("pareto", task.clone(), 0);
+    assert!(result["front"][0]["energy"].is_null(), "{result}");
+    assert_mentions(&result["notes"].to_string(), "inertia");
+    task["robot"]["limits"]["effort"] = json!(100);
+    assert_mentions(
+        folder.answer("pareto", task, 2)["reason"].as_str().unwrap(),
+        "limits.effort: no moving link",
+    );
+}

@@ -45,7 +45,8 @@ impl Cell {
         Ok(self.scene.set_touch(name, links)?)
     }
 
-    /// Sets an object's mass in kilograms. It is spread evenly, and counts toward torque while the object is held.
+    /// Sets an object's mass in kilograms. It is spread evenly, and counts toward torque while the object is held
+    /// by a robot that has inertias.
     pub fn set_mass(&mut self, name: &str, mass: f64) -> Result<(), Failure> {
         if !(0.0..=1e6).contains(&mass) {
             return Err(invalid(format_args!("`{name}`: a mass must be between 0 and 1e6 kg, not {mass}")));
@@ -175,7 +176,9 @@ impl Cell {
     /// Puts `model` on a new tree that carries the masses of what it holds.
     fn rebuild(&mut self, model: &RobotModel, options: TreeOptions) -> Result<(), Failure> {
         let mut tree = Tree::new(self.robot.tree().model(), &options).map_err(invalid)?;
-        for held in model.links().iter().filter_map(|link| link.held()) {
+        // A payload's torque alone would pass for that of a robot without inertias.
+        let has_inertia = tree.has_inertia();
+        for held in model.links().iter().filter_map(|link| link.held()).filter(|_| has_inertia) {
             if let Some(&mass) = self.masses.get(&held.name) {
                 tree = tree
                     .with_payload(&held.link, &payload::inertial(&held.shape, &held.pose, mass))

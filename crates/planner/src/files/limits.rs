@@ -7,7 +7,8 @@ use kin::{JointKind, Model, Tree};
 use tasks::{ByJoint, JointLimits, JointLimitsFile, LimitSpec, LimitsSpec, unknown_name};
 
 use super::documents::Documents;
-use super::{invalid, invalid_at};
+use super::invalid_at;
+use crate::limits::check_effort;
 use crate::{Failure, Limits};
 
 /// The kinds of limit, in the order of every array of six.
@@ -106,11 +107,7 @@ pub(super) fn merge(tree: &Tree, documents: &Documents) -> Result<Vec<[JointLimi
             merged[joint][kind] = JointLimit { value, source: LimitSource::Robot };
         }
     }
-    if !has_inertia && merged.iter().any(|limits| limits[EFFORT].value.is_finite()) {
-        return Err(invalid(
-            "limits.effort: no moving link of the URDF has an inertia, so torque cannot be computed",
-        ));
-    }
+    check_effort(tree, merged.iter().any(|limits| limits[EFFORT].value.is_finite()))?;
     Ok(merged)
 }
 

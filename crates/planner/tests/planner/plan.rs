@@ -44,6 +44,16 @@ fn pendulum(effort: f64, velocity: f64) -> Cell {
 }
 
 #[test]
+fn a_limit_on_effort_needs_inertias() {
+    let (robot, links, ignored_pairs) = (panda(), Vec::new(), Vec::new());
+    let mut model = robot.tree().model().clone();
+    model.links.iter_mut().for_each(|link| link.inertial = None);
+    let (tree, limits) = (kin::Tree::new(&model, &robot.tree().options()).unwrap(), robot.limits().clone());
+    let parts = RobotParts { tree, links, ignored_pairs, limits, tool: None, margin: 0.0, self_margin: 0.0 };
+    assert!(Robot::new(parts).unwrap_err().to_string().starts_with("limits.effort: no moving link"));
+}
+
+#[test]
 fn random_moves_in_the_shelf_are_safe_and_ride_a_limit() {
     let cell = shelf();
     for (seed, goal) in (0..40).zip(free_states(&cell, 1)) {

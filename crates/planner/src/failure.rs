@@ -4,10 +4,10 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
     /// The input is wrong, and no amount of search would help.
-    #[error("{0}")]
+    #[error("{}", with_exponents(.0))]
     Invalid(String),
     /// The input is sound, but nothing was found that could be certified.
-    #[error("{0}")]
+    #[error("{}", with_exponents(.0))]
     NoSolution(String),
 }
 
@@ -23,6 +23,21 @@ impl Failure {
             Self::NoSolution(reason) => Self::NoSolution(reword(reason)),
         }
     }
+}
+
+/// The most characters of a number in a reason. Any `u64`, and any `f64` of an everyday size, has fewer.
+const LONGEST_NUMBER: usize = 30;
+
+/// Writes numbers such as 1e300 and 1e-300, which `{}` prints with all their digits, with an exponent.
+fn with_exponents(reason: &str) -> String {
+    let shorten = |word: &str| {
+        let number = word.trim_matches([' ', '(', ')', '[', ']', ',', ';', ':', '.']);
+        match number.parse::<f64>() {
+            Ok(value) if number.len() > LONGEST_NUMBER => word.replace(number, &format!("{value:e}")),
+            _ => word.into(),
+        }
+    };
+    reason.split_inclusive(' ').map(shorten).collect()
 }
 
 pub(crate) fn invalid(reason: impl ToString) -> Failure {

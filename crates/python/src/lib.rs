@@ -24,8 +24,8 @@ pyo3::import_exception!(elbowroom._errors, NoSolution);
 
 fn raise(failure: Failure) -> PyErr {
     match failure {
-        Failure::Invalid(reason) => InvalidInput::new_err(reason),
-        Failure::NoSolution(reason) => NoSolution::new_err(reason),
+        Failure::Invalid(_) => InvalidInput::new_err(failure.to_string()),
+        Failure::NoSolution(_) => NoSolution::new_err(failure.to_string()),
     }
 }
 

@@ -4,12 +4,21 @@ use curves::BSpline;
 use hyperframes::{Checker, Clearance, Segment};
 
 use super::clearance::{first_look, record};
-use super::{Certificate, End, Ends, Refusal, Trajectory, certify};
-use crate::Robot;
+use super::{Case, Certificate, Condition, Curve, Demands, End, Ends, Refusal, Trajectory};
+use super::{certify, limits, tool, torque};
+use crate::failure::unsolved;
 use crate::terms::{Contacts, Terms};
+use crate::{Cell, Failure, Robot};
 
-/// The share of a limit that the rounding of a joined motion's knots may add to a rate.
-const JOIN_ROUNDING: f64 = 1e-6;
+/// The `speed_scale` that leaves a late move room for the rounding of its knots, where it had none.
+pub(crate) const ROOM_TO_JOIN: f64 = 0.999;
+
+/// What is proven again of all of a joined motion.
+const ON_JOINTS: [Condition; 4] =
+    [limits::positions, limits::rate::<1>, limits::rate::<2>, limits::rate::<3>];
+/// What is proven again of each part, since it depends on the part's terms or on what is held.
+const ON_TERMS: [Condition; 5] =
+    [limits::rate::<1>, limits::rate::<2>, limits::rate::<3>, torque::within_limits, tool::within_speed];
 
 /// Certifies staying at `q` for `seconds`, while `contacts` may touch.
 pub(crate) fn certify_standing(
@@ -49,29 +58,48 @@ impl Trajectory {
         Self { certificate: self.certificate.then(change, 0.0), ..self }
     }
 
-    /// Joining rounds each knot to the later clock. That changes the rates of a piece that is very short for
-    /// how late it comes, and this refuses a motion in which it breaks a limit.
-    pub(crate) fn check_joined(&self, robot: &Robot) -> Result<(), String> {
-        let (pieces, mut rates) = (self.spline.pieces(), vec![0.0; robot.dof()]);
-        for (piece, ends) in pieces.breaks().windows(2).enumerate() {
-            for ((key, limits), order) in robot.limits.rates().into_iter().zip(1..) {
-                for &time in ends {
-                    pieces.evaluate_into(piece, time, order, &mut rates);
-                    let is_over = |&joint: &usize| rates[joint].abs() > limits[joint] * (1.0 + JOIN_ROUNDING);
-                    if let Some(name) = (0..rates.len()).find(is_over).map(|joint| robot.joint_name(joint)) {
-                        return Err(format!(
-                            "at {time} s, times are too coarse to keep joint `{name}` within its {key} limit: \
-                             shorten the program, or lower that limit"
-                        ));
-                    }
-                }
-            }
+    /// Proves the limits again for a motion that was joined from `parts`, each with its cell and its times in
+    /// this one. Joining rounds each knot to the later clock, which changes the rates of a piece that is very
+    /// short for how late it comes.
+    pub(crate) fn prove_joined<'a>(
+        &mut self,
+        cell: &Cell,
+        parts: impl IntoIterator<Item = (&'a Cell, &'a Self, [f64; 2])>,
+    ) -> Result<(), Failure> {
+        let mut checker = cell.checker();
+        let coarse = |reason: String| {
+            unsolved(format_args!(
+                "{reason}; times are too coarse there, so shorten the motion or lower the limit"
+            ))
+        };
+        let mut prove = |robot: &Robot, terms: &Terms, spline: &BSpline, conditions: &[Condition]| {
+            let (demands, curve) =
+                (Demands { start: None, goals: &[], is_result: true, terms }, Curve::of_spline(spline));
+            let mut case = Case::new(robot, &mut checker, demands, &curve);
+            let outcome = conditions.iter().try_for_each(|condition| condition(&mut case));
+            outcome.map_err(|refusal| coarse(refusal.reason(case.checker)))?;
+            self.certificate = std::mem::take(&mut self.certificate).then(case.certificate, 0.0);
+            Ok::<_, Failure>(())
+        };
+        if self.spline.continuity() < 2 {
+            return Err(coarse("two knots fall together".into()));
+        }
+        prove(&cell.robot, &Terms::default(), &self.spline, &ON_JOINTS)?;
+        let knots = self.spline.knots();
+        for (cell, part, [from, to]) in parts.into_iter().filter(|&(.., [from, to])| 0.0 < from && from < to)
+        {
+            let inner = knots.partition_point(|&knot| knot <= from)..knots.partition_point(|&knot| knot < to);
+            let knots = [&[from; 4], &knots[inner], &[to; 4]].concat();
+            let late = BSpline::new(3, knots, part.spline.dimension(), part.spline.control_points().to_vec());
+            let late = late.map_err(|error| coarse(error.to_string()))?;
+            prove(&*cell.robot_under(part.terms.speed_scale)?, &part.terms, &late, &ON_TERMS)?;
         }
         Ok(())
     }
 
     /// This motion and then `next`, if that begins at rest just where this ends. Such a join leaves every
-    /// piece as it was, so each proof still holds, in the cell that it was made in.
+    /// piece where it was, so each proof of geometry still holds, in the cell that it was made in. The limits
+    /// need [`Self::prove_joined`].
     pub(crate) fn then(&self, next: &Self) -> Option<Self> {
         let meet = self.spline.rows().last() == next.spline.rows().next()
             && next.terms.moving_start.is_none()

@@ -23,7 +23,7 @@ use hyperframes::{Checker, Violation};
 use crate::Robot;
 use crate::evidence;
 use crate::terms::Terms;
-pub(crate) use chain::{certify_standing, certify_sweep};
+pub(crate) use chain::{ROOM_TO_JOIN, certify_standing, certify_sweep};
 pub use clearance::{AllowedContact, RelaxedMargin};
 pub(crate) use curve::Curve;
 pub(crate) use ends::{Demands, End, Ends, PROMISED_TOLERANCE};

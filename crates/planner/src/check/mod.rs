@@ -141,7 +141,7 @@ impl Cell {
     }
 
     /// Unlike a plan, a check does without rate limits, unless it is to scale them.
-    fn robot_under(&self, speed_scale: Option<f64>) -> Result<Cow<'_, Robot>, Failure> {
+    pub(crate) fn robot_under(&self, speed_scale: Option<f64>) -> Result<Cow<'_, Robot>, Failure> {
         match speed_scale {
             None => Ok(Cow::Borrowed(&self.robot)),
             Some(_) => self.robot_for(&Request { speed_scale, ..Request::default() }),

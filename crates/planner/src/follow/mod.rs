@@ -22,9 +22,10 @@ mod words;
 use std::sync::Arc;
 
 use crate::admit::admit_clear;
+use crate::certificate::ROOM_TO_JOIN;
 use crate::deadline::Deadline;
 use crate::limits::check_values;
-use crate::{Cell, Failure, Request, Robot, evidence};
+use crate::{Cell, Failure, Plan, Request, Robot, evidence};
 pub(crate) use course::Course;
 pub use course::TrackKind;
 use gauge::Gauge;
@@ -115,20 +116,27 @@ impl<'a> Job<'a> {
             let (from, to) = if is_before { (start.clone(), end) } else { (end, start.clone()) };
             let request =
                 Request { seed: self.request.seed, timeout: self.request.timeout, ..Request::new(from, to) };
-            let plan = self
-                .cell
-                .plan_part(&request, None, Some(usize::from(is_before)))
-                .map_err(|failure| failure.within(key))?;
-            let process = followed.motion.terms.process.clone();
-            let joined = if is_before {
-                followed.process_window = followed.process_window.map(|time| time + plan.motion.duration());
-                plan.motion.then(&followed.motion)
-            } else {
-                followed.motion.then(&plan.motion)
+            let plan_at = |speed_scale| {
+                let request = Request { speed_scale, ..request.clone() };
+                self.cell.plan_part(&request, None, Some(usize::from(is_before)))
             };
-            let apart =
-                || format!("{key}: the move meets the path a whole turn away; give endless joints a range");
-            followed.motion = joined.ok_or_else(|| Failure::NoSolution(apart()))?;
+            let join = |plan: Plan| {
+                let mut parts = [&followed.motion, &plan.motion];
+                parts.rotate_left(usize::from(is_before));
+                let apart = "the move meets the path a whole turn away; give endless joints a range";
+                let mut joined = parts[0].then(parts[1]).ok_or_else(|| Failure::NoSolution(apart.into()))?;
+                let times = [parts[0].duration(), joined.duration()];
+                joined.prove_joined(self.cell, [(self.cell, parts[1], times)]).map(|()| (plan, joined))
+            };
+            // Only the move back is late.
+            let retry = |failure| if is_before { Err(failure) } else { join(plan_at(Some(ROOM_TO_JOIN))?) };
+            let (plan, joined) = plan_at(None)
+                .and_then(|plan| join(plan).or_else(retry))
+                .map_err(|failure| failure.within(key))?;
+            if is_before {
+                followed.process_window = followed.process_window.map(|time| time + plan.motion.duration());
+            }
+            let process = std::mem::replace(&mut followed.motion, joined).terms.process;
             // An export proves the path again, on the joined motion's clock.
             followed.motion.terms.process =
                 process.map(|process| Process { window: followed.process_window, ..process });

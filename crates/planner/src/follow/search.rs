@@ -66,7 +66,7 @@ impl Job<'_> {
     }
 
     /// For a speed that was not met directly: finds the highest, and slows that if it is enough.
-    fn slow_the_quickest(&self, branches: &[Branch], seconds: f64) -> Result<Followed, String> {
+    pub(super) fn slow_the_quickest(&self, branches: &[Branch], seconds: f64) -> Result<Followed, String> {
         let quickest = Job { fixed_seconds: None, ..self.clone() }.search(branches)?;
         let WarmStart(shape) = quickest.warm;
         if shape.seconds > seconds {

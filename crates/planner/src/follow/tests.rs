@@ -112,3 +112,17 @@ fn the_certifier_refuses_what_leaves_the_path() {
         assert!(refusal(wrong).is_some_and(|reason| reason.contains(words)), "{words}");
     }
 }
+
+/// Slowing the quickest motion to this speed would stretch its ramps to many seconds.
+#[test]
+fn a_slowed_motion_gets_ramps_for_its_own_speed() {
+    let (cell, request) = &*TWO_ARMS;
+    let request = FollowRequest { speed: Some(1e-3), ramps: true, ..request.clone() };
+    let job = Job::new(cell, &request, &mut Vec::new()).unwrap();
+    let seed = crate::ik::seed_in_range(job.robot, request.start.as_deref());
+    let branches = job.branches(&mut cell.checker(), &seed).unwrap();
+    let followed = job.slow_the_quickest(&branches[..1], job.fixed_seconds.unwrap()).unwrap();
+    let ([begin, end], duration) = (followed.process_window, followed.motion.duration());
+    assert!((followed.speed - 1e-3).abs() < 1e-12);
+    assert!(begin < 1.0 && duration - end < 1.0, "{begin} s, and {} s", duration - end);
+}

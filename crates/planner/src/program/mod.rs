@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::certificate::ROOM_TO_JOIN;
 use crate::deadline::Deadline;
+use crate::plan::Candidate;
 use crate::{Cell, Failure, Request, Trajectory};
 pub(crate) use stage::Stage;
 
@@ -152,12 +154,11 @@ impl Cell {
         }
         let excuse = |failure| run.excuse(failure);
         let choices = choices.map_err(|dead_end| excuse(dead_end.failure))?;
-        let mut outcome = run.plan(first.clone(), &choices[0].1);
+        let mut outcome = run.plan(&first, &choices[0].1);
         for (floor, ends) in choices.iter().take(MOST_CHOICES).skip(1) {
             let seconds = outcome.as_ref().map_or(f64::INFINITY, Cycle::moving_time);
             if seconds > FAR_OFF * floor && !run.deadline.has_passed() {
-                let quicker =
-                    run.plan(first.clone(), ends).ok().filter(|cycle| cycle.moving_time() < seconds);
+                let quicker = run.plan(&first, ends).ok().filter(|cycle| cycle.moving_time() < seconds);
                 outcome = quicker.map_or(outcome, Ok);
             }
         }
@@ -193,7 +194,20 @@ impl Run<'_> {
     }
 
     /// Plans every step, with each move going to its end in `ends`.
-    fn plan(&self, mut stage: Stage, ends: &[crate::plan::Candidate]) -> Result<Cycle, Failure> {
+    fn plan(&self, first: &Stage, ends: &[Candidate]) -> Result<Cycle, Failure> {
+        let prove = |mut cycle: Cycle| {
+            let legs = cycle.legs.iter().zip(&cycle.events);
+            let parts = legs.map(|((cell, motion), event)| (cell, motion, [event.start, event.time]));
+            cycle.motion.prove_joined(&first.cell, parts).map(|()| cycle)
+        };
+        prove(self.plan_legs(first.clone(), ends, false)?)
+            .or_else(|failure| prove(self.plan_legs(first.clone(), ends, true).map_err(|_| failure)?))
+    }
+
+    /// The limits of the joined motion are still to be proven. With `leaves_room`, the moves that do not begin
+    /// at time 0 stay just below their limits.
+    fn plan_legs(&self, mut stage: Stage, ends: &[Candidate], leaves_room: bool) -> Result<Cycle, Failure> {
+        let mut is_late = false;
         let (mut ends, mut legs, mut events) = (ends.iter(), Vec::new(), Vec::<Event>::new());
         let mut notes = std::mem::take(&mut stage.notes);
         for (index, step) in self.program.steps.iter().enumerate() {
@@ -203,7 +217,11 @@ impl Run<'_> {
                 step.blame(index, failure)
             };
             let motion = if let Step::Move(request) = step {
-                let plan = stage.cell.plan_to(&self.request(&stage, index, request), ends.next());
+                let mut asked = self.request(&stage, index, request);
+                if leaves_room && is_late {
+                    asked.speed_scale = Some(asked.speed_scale.unwrap_or(1.0) * ROOM_TO_JOIN);
+                }
+                let plan = stage.cell.plan_to(&asked, ends.next());
                 let plan = plan.map_err(|failure| blame(&stage, failure))?;
                 stage.arrive(
                     &request.goals[plan.goal_index],
@@ -220,11 +238,11 @@ impl Run<'_> {
                 stage.stand_through(step).map_err(|failure| blame(&stage, failure))?
             };
             events.push(Event { step: index, kind: step.key(), start: 0.0, time: 0.0, object, goal_index });
+            is_late |= motion.duration() > 0.0;
             legs.push((stage.cell.clone(), motion));
         }
         let motion = join(&legs, &mut events)
             .ok_or_else(|| Failure::NoSolution("the steps' motions could not be joined".into()))?;
-        motion.check_joined(&stage.cell.robot).map_err(Failure::NoSolution)?;
         Ok(Cycle { motion, events, cut_short: false, notes, legs })
     }
 }

@@ -45,13 +45,43 @@ fn a_programs_events_are_exactly_at_knots() {
 }
 
 #[test]
-fn late_and_abrupt_moves_are_refused_if_rounding_breaks_a_limit() {
+fn late_and_abrupt_moves_keep_their_limits_or_are_refused() {
     let folder = folder();
-    for (jerk, status) in [(1e4, "ok"), (1e13, "no_solution")] {
+    for (jerk, status) in [(1e4, "ok"), (1e7, "ok"), (1e13, "no_solution")] {
         let mut task = program(4, 1e5);
         task["robot"]["limits"] = json!({ "acceleration": jerk / 500.0, "jerk": jerk, "effort": false });
+        task["speed_scale"] = json!(0.5);
         let result = answer(Job::Plan, &mut task, &folder);
-        assert_eq!(result["status"], status, "{:?}", judge(Kind::Program, &task, &result, folder.path()));
-        assert!(status == "ok" || result["reason"].as_str().unwrap().contains("times are too coarse"));
+        assert_eq!(result["status"], status, "{jerk}: {}", result["reason"]);
+        match result["reason"].as_str() {
+            Some(reason) => assert!(reason.contains("times are too coarse"), "{reason}"),
+            None => assert_eq!(judge(Kind::Program, &task, &result, folder.path()), Ok(())),
+        }
+    }
+}
+
+#[test]
+fn a_late_and_abrupt_move_back_from_a_path_keeps_its_limits() {
+    let (folder, start) = (folder(), json!([1.0, 0.5]));
+    let limits = json!({ "acceleration": 2e4, "jerk": 1e7, "effort": false });
+    let points = json!([[0.4, 0, 0.5], [0.6, 0, 0.5]]);
+    let follow = json!({ "points": points, "tolerance": 0.001, "speed": 1e-6, "to_start": true });
+    let mut task = json!({ "robot": { "limits": limits }, "start": start, "follow": follow });
+    let result = answer(Job::Follow, &mut task, &folder);
+    assert_eq!(result["status"], "ok", "{}", result["reason"]);
+    assert_eq!(judge(Kind::Follow, &task, &result, folder.path()), Ok(()));
+}
+
+#[test]
+fn a_vast_or_vanishing_number_is_told_with_its_exponent() {
+    for (key, value, words) in [
+        ("start", json!([-1e300, 0.5]), "is at -1e300, and"),
+        ("speed_scale", json!(2.5e-300), "and 1, not 2.5e-300"),
+        ("speed_scale", json!(2.5), "between 0.0001 and 1, not 2.5"),
+    ] {
+        let mut task = json!({ "start": [0.0, 0.5], "goal": { "joints": [1.0, 0.6] } });
+        task[key] = value;
+        let result = answer(Job::Plan, &mut task, &folder());
+        assert!(result["reason"].as_str().unwrap().contains(words), "{result}");
     }
 }

@@ -71,7 +71,9 @@ impl Page {
         let (mut page, mut lines) = (Self { path: path.into(), ..Self::default() }, source.lines());
         let mut is_new_paragraph = true;
         while let Some(line) = lines.next() {
-            if let Some((_, language)) = line.split_once("```").or(line.split_once("~~~")) {
+            if line.contains("```") || line.contains("~~~") {
+                // The tests of Python's and xtask's examples find only this form of fence.
+                let language = line.strip_prefix("```").unwrap_or(line);
                 let inside = lines.by_ref().take_while(|line| line.trim() != "```");
                 page.blocks.push((language.into(), inside.flat_map(|line| [line, "\n"]).collect()));
             } else if is_new_paragraph && (line.starts_with("    ") || line.starts_with('\t')) {
@@ -140,10 +142,12 @@ fn mark_used(unused: &mut Vec<(&str, &str)>, text: &str) {
 /// Runs one line of a shell block, and returns the arguments that it was run with.
 fn run_line<'a>(folder: &Folder, line: &'a str) -> Result<&'a str, String> {
     let (command, comment) = line.split_once(" # ").unwrap_or((line, ""));
-    let is_excused = NOT_RUN_HERE.iter().any(|(start, _)| {
-        // Variables may be set before it.
-        command.split_once(start).is_some_and(|(before, _)| before.is_empty() || before.contains('='))
-    });
+    // Variables may be set before an excused command, but no other command may share its line.
+    let sets_variable = command.split(' ').next().is_some_and(|word| word.contains('='));
+    let is_excused = !command.contains([';', '&', '|'])
+        && NOT_RUN_HERE
+            .iter()
+            .any(|(start, _)| command.starts_with(start) || sets_variable && command.contains(start));
     if is_excused || command.is_empty() {
         return Ok("");
     }
@@ -174,6 +178,8 @@ fn an_example_cannot_escape() {
         ("```\nelbowroom schema\n```", "no test runs this block"),
         ("Run:\n\n    elbowroom schema\n", "no test runs this block"),
         ("```rust\nlet x = 1;\n```", "no test runs this block"),
+        ("- A list:\n  ```python\n  1 / 0\n  ```", "no test runs this block"),
+        ("```sh\npip install numpy && elbowroom plan missing.toml\n```", "no test runs `pip"),
         ("```sh\nmake\n```", "no test runs `make`"),
         ("```sh\nelbowroom plan missing.toml\n```", "ended with"),
         ("```toml\nseed = 1\n```", "no comment names"),

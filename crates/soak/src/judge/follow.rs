@@ -69,8 +69,8 @@ pub(super) fn judge(world: &World, task: &Value, result: &Value) -> Finding {
                 .map_err(|fault| format!("{key}: {fault}"))?;
         }
     }
-    // Only a move from or to `start` may relax a margin, by what its ends leave.
-    let relaxes = spec["from_start"] == true || spec["to_start"] == true;
+    // Only an end that is at `start` may relax a margin.
+    let relaxes = ["from_start", "to_start"].map(|key| spec[key] == true);
     Leg { relaxes, ..Leg::new(world, &spline, result) }.judge()?;
 
     let link = world.link_or_tool(&spec["link"])?;
@@ -110,9 +110,13 @@ pub(super) fn judge(world: &World, task: &Value, result: &Value) -> Finding {
     let mut aims: Vec<_> = aims.into_iter().collect::<Finding<_>>()?;
     // How directions are spread over an arc is not promised, so there only constant ones are judged.
     let is_sharp = stretches.len() + 1 == points.len();
-    aims.retain(|(rows, _)| {
-        rows.len() == points.len() && (is_sharp || rows.iter().all(|row| *row == rows[0]))
-    });
+    aims.retain(|(rows, _)| !rows.is_empty() && (is_sharp || rows.iter().all(|row| *row == rows[0])));
+    for (rows, _) in &mut aims {
+        if rows.len() == 1 + usize::from(closes) {
+            rows.resize(points.len(), rows[0]);
+        }
+        require!(rows.len() == points.len(), "there is neither one direction, nor one for each point");
+    }
     for distance in even.map(|share| share * length).chain(marks.clone()) {
         let index = marks.partition_point(|&mark| mark <= distance).min(stretches.len()) - 1;
         let (tool, stretch, along) = (tool_at(distance / length), &stretches[index], distance - marks[index]);

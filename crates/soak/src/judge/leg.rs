@@ -23,8 +23,8 @@ pub(super) struct Leg<'a> {
     pub certificate: Option<&'a Value>,
     pub times: [f64; 2],
     pub is_timed: bool,
-    /// Whether the ends may relax margins.
-    pub relaxes: bool,
+    /// Whether each end may relax margins.
+    pub relaxes: [bool; 2],
     /// The retreat and the approach.
     pub lines: [Option<Line<'a>>; 2],
     /// The pairs that may touch throughout.
@@ -45,7 +45,7 @@ impl<'a> Leg<'a> {
             certificate: result.key("certificate"),
             times: spline.ends(),
             is_timed: true,
-            relaxes: true,
+            relaxes: [true; 2],
             lines: [None, None],
             touch: Vec::new(),
             duration: None,
@@ -102,8 +102,9 @@ impl<'a> Leg<'a> {
             on_line[end] =
                 line.count_on(world, inwards.map(|time| world.poses(&spline.position(time))[line.link]))?;
         }
-        let ends = self.times.map(|time| world.poses(&spline.position(time)));
-        let mut watch = Watch::new(world, if self.relaxes { &ends } else { &[] }, self.certificate)?;
+        let ends = (0..2).filter(|&end| self.relaxes[end]);
+        let ends: Vec<_> = ends.map(|end| world.poses(&spline.position(self.times[end]))).collect();
+        let mut watch = Watch::new(world, &ends, self.certificate)?;
         let has_efforts = self.is_timed && world.planned.iter().any(|joint| joint.rates[3].is_finite());
         let shares = self.allowed_shares()?;
         let (mut state, mut poses, mut loads, mut touch) =
@@ -130,7 +131,8 @@ impl<'a> Leg<'a> {
         let mut shares = [self.speed_scale, self.speed_scale, self.speed_scale, 1.0];
         for (share, rate) in shares.iter_mut().zip(RATES) {
             let stated = self.certificate.map(|certificate| certificate["peak_use"][rate].number_at("share"));
-            *share = share.min(stated.transpose()?.flatten().unwrap_or(1.0) + SLACK);
+            // It is stated as a share of what the terms allow.
+            *share *= (stated.transpose()?.flatten().unwrap_or(1.0) + SLACK).min(1.0);
         }
         Ok(shares)
     }

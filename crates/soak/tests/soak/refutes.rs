@@ -230,6 +230,8 @@ fn a_spoiled_process_path() {
     follow.with("task.follow.smooth", json!(true)).refutes("result.path_error", json!(0.002), "at point 1");
     let aimed = follow.with("task.follow.directions", json!([[0, 0.1, 1], [0, 0.1, 1], [0, 0.1, 1]]));
     aimed.refutes("task.follow.cone", json!(0.099), "off its aim");
+    let aimed_once = follow.with("task.follow.directions", json!([[0, 0.1, 1]]));
+    aimed_once.refutes("task.follow.cone", json!(0.099), "off its aim");
 }
 
 #[test]

@@ -120,7 +120,8 @@ impl<'a> Job<'a> {
                 let request = Request { speed_scale, ..request.clone() };
                 self.cell.plan_part(&request, None, Some(usize::from(is_before)))
             };
-            let join = |plan: Plan| {
+            let join = |mut plan: Plan| {
+                plan.motion.terms.speed_scale = None;
                 let mut parts = [&followed.motion, &plan.motion];
                 parts.rotate_left(usize::from(is_before));
                 let apart = "the move meets the path a whole turn away; give endless joints a range";

@@ -222,7 +222,8 @@ impl Run<'_> {
                     asked.speed_scale = Some(asked.speed_scale.unwrap_or(1.0) * ROOM_TO_JOIN);
                 }
                 let plan = stage.cell.plan_to(&asked, ends.next());
-                let plan = plan.map_err(|failure| blame(&stage, failure))?;
+                let mut plan = plan.map_err(|failure| blame(&stage, failure))?;
+                plan.motion.terms.speed_scale = request.speed_scale;
                 stage.arrive(
                     &request.goals[plan.goal_index],
                     plan.motion.spline().rows().last().unwrap_or_default(),

@@ -44,26 +44,24 @@ fn a_programs_events_are_exactly_at_knots() {
     assert_eq!(events[23]["time"], result["duration"]);
 }
 
+/// Rounding their knots would take the more abrupt ones past the jerk limit.
 #[test]
-fn late_and_abrupt_moves_keep_their_limits_or_are_refused() {
+fn late_and_abrupt_moves_keep_their_limits() {
     let folder = folder();
-    for (jerk, status) in [(1e4, "ok"), (1e7, "ok"), (1e13, "no_solution")] {
+    for jerk in [1e4, 1e9, 1e13, 1e17] {
         let mut task = program(4, 1e5);
         task["robot"]["limits"] = json!({ "acceleration": jerk / 500.0, "jerk": jerk, "effort": false });
         task["speed_scale"] = json!(0.5);
         let result = answer(Job::Plan, &mut task, &folder);
-        assert_eq!(result["status"], status, "{jerk}: {}", result["reason"]);
-        match result["reason"].as_str() {
-            Some(reason) => assert!(reason.contains("times are too coarse"), "{reason}"),
-            None => assert_eq!(judge(Kind::Program, &task, &result, folder.path()), Ok(())),
-        }
+        assert_eq!(result["status"], "ok", "{jerk}: {}", result["reason"]);
+        assert_eq!(judge(Kind::Program, &task, &result, folder.path()), Ok(()));
     }
 }
 
 #[test]
 fn a_late_and_abrupt_move_back_from_a_path_keeps_its_limits() {
     let (folder, start) = (folder(), json!([1.0, 0.5]));
-    let limits = json!({ "acceleration": 2e4, "jerk": 1e7, "effort": false });
+    let limits = json!({ "acceleration": 2e6, "jerk": 1e9, "effort": false });
     let points = json!([[0.4, 0, 0.5], [0.6, 0, 0.5]]);
     let follow = json!({ "points": points, "tolerance": 0.001, "speed": 1e-6, "to_start": true });
     let mut task = json!({ "robot": { "limits": limits }, "start": start, "follow": follow });

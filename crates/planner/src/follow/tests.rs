@@ -106,7 +106,7 @@ fn the_certifier_refuses_what_leaves_the_path() {
     for (wrong, words) in [
         (through(&points), "off the path"),
         (Process { window: [begin + 0.01, end + 0.01], ..process.clone() }, "off the path"),
-        (Process { window: [begin, 99.0], ..process.clone() }, "window"),
+        (Process { window: [begin, 99.0], ..process.clone() }, "and the motion ends"),
         (Process { entry: Some(vec![0.0; 6]), ..process.clone() }, "off its start"),
     ] {
         assert!(refusal(wrong).is_some_and(|reason| reason.contains(words)), "{words}");

@@ -102,6 +102,11 @@ impl Curve {
         self.position.breaks()
     }
 
+    /// The joint values at a time.
+    pub(crate) fn joints_at(&self, time: f64) -> Vec<f64> {
+        self.evaluate(self.locate(time), time, 0)
+    }
+
     pub(crate) fn locate(&self, time: f64) -> usize {
         self.position.locate(time)
     }

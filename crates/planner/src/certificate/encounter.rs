@@ -52,7 +52,7 @@ fn deepen(case: &mut Case, mut worst: (f64, Proximity)) -> (f64, Proximity) {
     for _ in 0..PROBES {
         let at = (worst.0 + step).clamp(curve.start(), curve.end());
         Timeline::of(case).allow_contact(case.checker, [at, at]);
-        let near = case.checker.within(&curve.evaluate(curve.locate(at), at, 0), margin);
+        let near = case.checker.within(&curve.joints_at(at), margin);
         case.checker.forbid_contact();
         match near.into_iter().find(|&near| shortfall(case, near) > shortfall(case, worst.1)) {
             Some(near) => (worst, step) = ((at, near), if has_passed { step } else { 2.0 * step }),

@@ -21,7 +21,7 @@ pub(super) fn on_path(case: &mut Case) -> Result<(), Refusal> {
         return Err(Fault::new("path", reason).into());
     }
     if let Some(entry) = &process.entry {
-        let first = curve.evaluate(curve.locate(begin), begin, 0);
+        let first = curve.joints_at(begin);
         case.demands.same(case.robot, "start", "enters the path off its start by", &first, entry)?;
     }
     // A window that was found from the motion says nothing unless all of it is proven.

@@ -59,7 +59,7 @@ impl Refusal {
             _ => return,
         };
         if let Some(at) = at {
-            evidence.add_site(words, &curve.evaluate(curve.locate(at), at, 0), pair);
+            evidence.add_site(words, &curve.joints_at(at), pair);
         }
     }
 

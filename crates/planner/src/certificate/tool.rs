@@ -143,7 +143,7 @@ pub(super) fn within_speed(case: &mut Case) -> Result<(), Refusal> {
 pub(super) fn time_on_line(robot: &Robot, curve: &Curve, line: &Line, end: usize) -> Option<[f64; 2]> {
     let (anchor, away) = line.placed(robot, &curve.ends[end]);
     let has_left = |time: f64| {
-        let q = curve.evaluate(curve.locate(time), time, 0);
+        let q = curve.joints_at(time);
         let origin = body_pose(robot.tree(), line.frame.body, &q).apply(line.frame.pose.translation);
         (origin - anchor.translation).norm() >= away.norm() - LINE_TOLERANCE
     };

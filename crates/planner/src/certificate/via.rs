@@ -52,7 +52,7 @@ pub(super) fn passed(case: &mut Case) -> Result<(), Refusal> {
     }
     for (index, (station, &time)) in stations.iter().zip(times).enumerate() {
         let time = time.clamp(curve.breaks()[0], curve.end());
-        let q = curve.evaluate(curve.locate(time), time, 0);
+        let q = curve.joints_at(time);
         let miss = match station {
             Station::Joints(joints) => {
                 let met = case.demands.same(case.robot, "waypoint", "is off by", &q, joints);

@@ -58,7 +58,7 @@ impl Cell {
 /// The joint values at a time, or at the nearer end.
 pub(crate) fn state_at(curve: &Curve, time: f64) -> Vec<f64> {
     let time = time.clamp(curve.breaks()[0], curve.end());
-    curve.evaluate(curve.locate(time), time, 0)
+    curve.joints_at(time)
 }
 
 /// The first `most` times between two at which `distance` has a local minimum of at most 1. If there is

@@ -70,13 +70,10 @@ use std::fmt::Display;
 use std::path::Path;
 
 use crate::Failure;
+use crate::failure::invalid;
 
 /// Told of each file before it is read.
 type OnInput = dyn Fn(&Path) + Send + Sync;
-
-fn invalid(reason: impl Display) -> Failure {
-    Failure::Invalid(reason.to_string())
-}
 
 /// Turns an error into a failure that begins with where it is: a file, or a key.
 fn invalid_at<E: Display>(place: impl Display) -> impl FnOnce(E) -> Failure {
